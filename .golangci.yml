@@ -67,7 +67,7 @@ linters:
               desc: imports point down only
         route-footer:
           list-mode: lax
-          files: ["**/internal/addfiles/{route,footer}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{location,footer,source/route}/*.go", "!$test"]
           deny: *upward
           allow:
             - &finding terraform.local/terraform-provider-iceberg/internal/addfiles/finding
@@ -83,7 +83,7 @@ linters:
             - *column
             - *avrofile
             - *cache
-            - &route terraform.local/terraform-provider-iceberg/internal/addfiles/route
+            - &route terraform.local/terraform-provider-iceberg/internal/addfiles/source/route
             - &footer terraform.local/terraform-provider-iceberg/internal/addfiles/footer
         manifest:
           list-mode: lax

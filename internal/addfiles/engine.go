@@ -11,8 +11,9 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
@@ -51,8 +52,8 @@ func New(settings Settings) (*Engine, error) {
 	}, nil
 }
 
-func (e *Engine) readsFor(location string) int {
-	if route.IsLocal(location) {
+func (e *Engine) readsFor(path string) int {
+	if location.IsLocal(path) {
 		return cmp.Or(e.maxReads, 2*runtime.GOMAXPROCS(0))
 	}
 	return cmp.Or(e.maxReads, DefaultRemoteReads)

@@ -7,8 +7,8 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
 )
 
 // footerCache holds the footers of one table's unregistered remote files. Terraform
@@ -24,7 +24,7 @@ type footerCache struct {
 func (r *Run) footerCache(table, example string, countAvro bool) footerCache {
 	c := footerCache{Run: r, name: fmt.Sprintf("footers %d %t %s %s", footer.StoredVersion, countAvro, r.job.Router.Prefix(), table)}
 	// A local footer is as quick to read as its copy.
-	if !route.IsLocal(example) {
+	if !location.IsLocal(example) {
 		c.dir = r.engine.cache
 	}
 	return c

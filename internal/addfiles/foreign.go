@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
@@ -29,7 +30,7 @@ func (l *lister) lookAbove(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	for above := route.Parent(folder); above != ""; folder, above = above, route.Parent(above) {
+	for above := location.Parent(folder); above != ""; folder, above = above, location.Parent(above) {
 		if name := folder[len(above):]; name != "data/" && !strings.Contains(name, "=") {
 			return
 		}
@@ -51,7 +52,7 @@ func (l *lister) sortOutMetadata(ctx context.Context) {
 		ours = l.metadataFolders(ctx)
 	}
 	l.place(slices.DeleteFunc(l.inMetadata, func(o store.Object) bool {
-		if ours[route.Folder(o.Path)] == "" {
+		if ours[location.Folder(o.Path)] == "" {
 			return false
 		}
 		l.Skipped++
@@ -88,7 +89,7 @@ func (l *lister) metadataFolders(ctx context.Context) map[string]string {
 			if t != nil {
 				mu.Lock()
 				defer mu.Unlock()
-				folders[route.Respell(t.MetadataFolder(), l.job.Router.Prefix())] = name
+				folders[location.Respell(t.MetadataFolder(), l.job.Router.Prefix())] = name
 			}
 			return err
 		}))
@@ -106,7 +107,7 @@ func (l *lister) markForeign() {
 	for _, t := range l.byName {
 		last := ""
 		for _, f := range t.files {
-			if folder := route.Folder(f.Path); folder != last && t.obstacle == nil {
+			if folder := location.Folder(f.Path); folder != last && t.obstacle == nil {
 				last, t.obstacle = folder, l.foreignTo(t.name, folder)
 			}
 		}
@@ -114,7 +115,7 @@ func (l *lister) markForeign() {
 }
 
 func (l *lister) foreignTo(table, folder string) *finding.Finding {
-	for ; folder != ""; folder = route.Parent(folder) {
+	for ; folder != ""; folder = location.Parent(folder) {
 		if m, ok := l.markers[folder]; ok && m.Owner != table {
 			return finding.New(finding.ForeignTable, "%s holds %s, so it belongs to a table of %s, whose log may have removed files that are still there",
 				m.Root, m.Name, m.Format)

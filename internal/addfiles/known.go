@@ -14,8 +14,8 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
@@ -53,7 +53,7 @@ func (t *tableRun) markKnown(ctx context.Context, run *Run) error {
 	if r.like == "" && len(t.files) > 0 {
 		r.like = t.files[0].Path
 	}
-	r.home = route.Respell(strings.TrimSuffix(t.base.Metadata().Location(), "/")+"/", r.like)
+	r.home = location.Respell(strings.TrimSuffix(t.base.Metadata().Location(), "/")+"/", r.like)
 	if err := t.base.KnownFiles(ctx, run.engine.cache, r.visit); err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (r *reconciler) lookAgain(ctx context.Context) error {
 		return nil
 	}
 	paths := slices.Sorted(maps.Keys(r.missing))
-	folder := route.CommonFolder(paths[0], paths[len(paths)-1])
+	folder := location.CommonFolder(paths[0], paths[len(paths)-1])
 	lake, err := r.run.engine.stores.For(ctx, folder)
 	if err != nil {
 		return err
@@ -101,11 +101,11 @@ var missingFile = finding.New(finding.FileMissing, "the table has this file, but
 
 func (r *reconciler) visit(known catalog.KnownFile) {
 	f := r.byPath[string(known.Path)]
-	if f == nil && route.IsRelative(string(known.Path)) {
+	if f == nil && location.IsRelative(string(known.Path)) {
 		f = r.findRelative(string(known.Path), known.Size)
 	}
 	if f == nil {
-		path := route.Respell(string(known.Path), r.like)
+		path := location.Respell(string(known.Path), r.like)
 		if f = r.find(path); f == nil {
 			r.unlisted(path, known)
 			return
@@ -129,10 +129,10 @@ func (r *reconciler) visit(known catalog.KnownFile) {
 
 // find also recognises a local file that the table has under another path, by way of links.
 func (r *reconciler) find(path string) *plan.File {
-	if f := r.byPath[path]; f != nil || !route.IsLocal(path) {
+	if f := r.byPath[path]; f != nil || !location.IsLocal(path) {
 		return f
 	}
-	folder := route.Folder(path)
+	folder := location.Folder(path)
 	resolved, ok := r.resolved[folder]
 	if !ok {
 		var err error

@@ -13,7 +13,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
@@ -173,7 +173,7 @@ func (t *tableReading) read(ctx context.Context, r *reader, f *plan.File) (err e
 
 func (t *tableReading) tailFor(f *plan.File) int64 {
 	learned := t.tail.Load()
-	switch local := route.IsLocal(f.Path); {
+	switch local := location.IsLocal(f.Path); {
 	case local && learned > 0:
 		return learned
 	case local:

@@ -7,8 +7,8 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
 )
 
 // tableRun is one table's way through a run.
@@ -109,5 +109,5 @@ func (t *tableRun) commonFolder() string {
 	if len(t.files) == 0 {
 		return ""
 	}
-	return route.CommonFolder(t.files[0].Path, t.files[len(t.files)-1].Path)
+	return location.CommonFolder(t.files[0].Path, t.files[len(t.files)-1].Path)
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // nothingMatched is the warning for a job that sends no file to any table.
@@ -34,11 +34,11 @@ func (l *lister) nothingMatched() string {
 func (l *lister) matchedFolder() string {
 	last := ""
 	for _, row := range l.Unrouted {
-		if route.Folder(row.File) == last {
+		if location.Folder(row.File) == last {
 			continue
 		}
-		last = route.Folder(row.File)
-		for folder := last; len(folder) > len(l.job.Router.Prefix()); folder = route.Parent(folder) {
+		last = location.Folder(row.File)
+		for folder := last; len(folder) > len(l.job.Router.Prefix()); folder = location.Parent(folder) {
 			if l.job.Router.Route(strings.TrimSuffix(folder, "/")).Table != "" {
 				return folder
 			}

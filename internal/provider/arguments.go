@@ -13,7 +13,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 )
 
 // The keywords of the arguments.
@@ -132,7 +132,7 @@ func (o options) over(inherited plan.Options) (plan.Options, error) {
 		}
 	}
 	return out, errors.Join(append(errs,
-		replace(&out.Evolution.Pins, o.RequiredColumns, parsePin),
+		replace(&out.Evolution.RequiredColumns, o.RequiredColumns, parsePin),
 		replace(&out.PartitionFields, o.PartitionFields, entry.ParseTerm),
 		replace(&out.SortFields, o.SortFields, entry.ParseSortTerm))...)
 }

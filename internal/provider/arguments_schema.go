@@ -15,7 +15,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 )
 
 // markdown lets descriptions mark code with apostrophes, which Go's raw strings and backticks make awkward otherwise.

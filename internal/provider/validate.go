@@ -15,7 +15,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 )
 
 // check is a string validator made of the function that will later parse the value.
@@ -94,19 +95,19 @@ func parseFile(text string) (string, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return "", errBlank
 	}
-	location, err := route.Absolute(text, workDir())
-	if err == nil && (strings.HasSuffix(location, "/") || strings.HasSuffix(route.Folder(location), "://")) {
+	where, err := location.Absolute(text, workDir())
+	if err == nil && (strings.HasSuffix(where, "/") || strings.HasSuffix(location.Folder(where), "://")) {
 		err = errors.New("it names a folder; use path_pattern for that")
 	}
-	return location, err
+	return where, err
 }
 
 func parseLocalFile(text string) (string, error) {
-	location, err := parseFile(text)
-	if err == nil && !route.IsLocal(location) {
+	where, err := parseFile(text)
+	if err == nil && !location.IsLocal(where) {
 		err = errors.New("it must be a local path")
 	}
-	return location, err
+	return where, err
 }
 
 func parsePin(text string) (string, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/apache/iceberg-go/utils"
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // Catalog is an open catalog. Opening one changes nothing. It is safe for concurrent use.
@@ -101,7 +101,7 @@ func (c *Catalog) Hazard() string {
 	if c.Properties[sigV4NameKey] == "s3tables" {
 		return "S3 Tables does not support files outside a table's location, though it may accept their commit. Register only files that you copied below that location."
 	}
-	if c.Type == Hadoop && !route.IsLocal(route.Respell(c.Properties[warehouseKey], "")) {
+	if c.Type == Hadoop && !location.IsLocal(location.Respell(c.Properties[warehouseKey], "")) {
 		return fmt.Sprintf("%s cannot commit safely: an object store has no atomic rename, so of two writers at once, one may be lost. "+
 			"Make sure that nothing else writes to these tables, or use another type of catalog.", c.Address)
 	}

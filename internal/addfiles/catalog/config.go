@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // The types of catalog.
@@ -90,7 +90,7 @@ func (c Config) Resolve() (Address, error) {
 			return Address{}, errors.New("catalog_uri names no SQLite file; write sqlite:///relative/path.db, or sqlite:////absolute/path.db with four slashes")
 		}
 		var err error
-		if a.SQLiteFile, err = route.Absolute(path, c.WorkDir); err != nil {
+		if a.SQLiteFile, err = location.Absolute(path, c.WorkDir); err != nil {
 			return Address{}, fmt.Errorf("catalog_uri: %w", err)
 		}
 	}
@@ -165,14 +165,14 @@ func (a *Address) resolveWarehouse(workDir string) error {
 	if a.Type == REST || warehouse == "" {
 		return nil
 	}
-	warehouse, err := route.Absolute(warehouse, workDir)
+	warehouse, err := location.Absolute(warehouse, workDir)
 	if err != nil {
 		return fmt.Errorf("warehouse: %w", err)
 	}
 	if strings.ContainsAny(warehouse, "%?#") {
 		return fmt.Errorf("warehouse is %q, but readers disagree on what %%, ? and # mean in a table's location; choose another folder", warehouse)
 	}
-	if warehouse = strings.TrimSuffix(warehouse, "/"); route.IsLocal(warehouse) {
+	if warehouse = strings.TrimSuffix(warehouse, "/"); location.IsLocal(warehouse) {
 		// iceberg-go would percent-encode the metastore's pointer to each table, which no other reader decodes.
 		if (a.Type == Hive || a.Type == Glue) && (&url.URL{Path: warehouse}).EscapedPath() != warehouse {
 			return fmt.Errorf("warehouse is %q, but other engines could not open this catalog's tables there; choose a folder without blanks and non-ASCII letters", warehouse)

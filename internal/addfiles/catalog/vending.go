@@ -14,7 +14,7 @@ import (
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/io/gocloud/blobfs"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // delegation matches the keys with which a REST catalog gives access to a table's storage.
@@ -62,17 +62,17 @@ func (t *Table) vendedFiles(ctx context.Context) (icebergio.IO, error) {
 		return kept, err
 	}
 	_, own, _ := splitObject(t.loaded.MetadataLocation())
-	return blobfs.New(ctx, bucket.Bucket, func(location string) (blobfs.ObjectLocation, error) {
-		scheme, authority, key := splitObject(location)
+	return blobfs.New(ctx, bucket.Bucket, func(path string) (blobfs.ObjectLocation, error) {
+		scheme, authority, key := splitObject(path)
 		if authority != own {
-			return blobfs.ObjectLocation{}, fmt.Errorf("%s lies outside %s, which holds the table's metadata", location, own)
+			return blobfs.ObjectLocation{}, fmt.Errorf("%s lies outside %s, which holds the table's metadata", path, own)
 		}
 		return blobfs.NewObjectLocation(scheme, authority, key), nil
 	}), nil
 }
 
-func splitObject(location string) (scheme, authority, key string) {
-	scheme, rest, _ := strings.Cut(location, "://")
+func splitObject(path string) (scheme, authority, key string) {
+	scheme, rest, _ := strings.Cut(path, "://")
 	authority, key, _ = strings.Cut(rest, "/")
 	return scheme, authority, key
 }
@@ -82,7 +82,7 @@ func splitObject(location string) (scheme, authority, key string) {
 func (t *Table) Encloses(file string) bool {
 	m := t.Metadata()
 	for _, folder := range []string{m.Location(), m.Properties()["write.data.path"]} {
-		if folder != "" && strings.HasPrefix(file, strings.TrimSuffix(route.Respell(folder, file), "/")+"/") {
+		if folder != "" && strings.HasPrefix(file, strings.TrimSuffix(location.Respell(folder, file), "/")+"/") {
 			return true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 func FuzzFieldSyntax(f *testing.F) {
@@ -45,7 +45,7 @@ func FuzzFolderValues(f *testing.F) {
 			return
 		}
 		partition := &spec.Fields[0]
-		values := spec.ReadFolders([]route.HiveFolder{{Key: partition.Name, Value: text}})
+		values := spec.ReadFolders([]location.HiveFolder{{Key: partition.Name, Value: text}})
 		if values.Problem != nil || term.IsVoid() {
 			return
 		}

@@ -8,7 +8,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // FolderValues is what one folder's path says about each field of a spec.
@@ -21,7 +21,7 @@ type FolderValues struct {
 }
 
 // ReadFolders parses the Hive folders of a path against the spec.
-func (s Spec) ReadFolders(folders []route.HiveFolder) *FolderValues {
+func (s Spec) ReadFolders(folders []location.HiveFolder) *FolderValues {
 	out := &FolderValues{Values: make([]column.Value, len(s.Fields)), given: make([]bool, len(s.Fields)), hive: len(folders) > 0}
 	seen := make(map[string]bool, len(folders))
 	for _, folder := range folders {

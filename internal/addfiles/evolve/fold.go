@@ -104,15 +104,15 @@ func rivalAmong(earlier []*Group, dotted string) string {
 	return "another file schema"
 }
 
-// Finish numbers the new columns of a folded schema, applies the pins if the
+// Finish numbers the new columns of a folded schema, applies required_columns if the
 // table is being created, and returns the table as it will be.
 func (t *Target) Finish(root *column.Field) Table {
 	after := t.table
 	after.Root = root
 	after.LastColumnID = root.Number(max(t.table.LastColumnID, root.HighestID()))
 	if t.creating {
-		for _, pin := range t.options.Pins {
-			if path := root.Find(pin); !path.InMapKey() {
+		for _, required := range t.options.RequiredColumns {
+			if path := root.Find(required); !path.InMapKey() {
 				for _, f := range path {
 					f.Required = f.Type.Kind != column.Unknown
 				}

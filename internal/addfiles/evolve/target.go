@@ -23,7 +23,7 @@ type Table struct {
 // Options are the changes that a user allows, and the pinned paths.
 type Options struct {
 	Add, Relax, Promote bool
-	Pins                []string
+	RequiredColumns     []string
 }
 
 // Target is a table, existing or to be created, that schemas are judged against. It never changes.
@@ -66,8 +66,8 @@ func NewTarget(table *Table, options Options) *Target {
 	for _, earlier := range table.Earlier {
 		t.remember(earlier)
 	}
-	for _, pin := range options.Pins {
-		for _, f := range table.Root.Find(pin) {
+	for _, required := range options.RequiredColumns {
+		for _, f := range table.Root.Find(required) {
 			t.locked[f.ID] = "required_columns pins it"
 		}
 	}
@@ -151,7 +151,7 @@ func (t *Target) Locate(file *footer.Schema, dotted string) column.Path {
 		}
 	}
 	if file.HasIDs {
-		// The ids do not fit, which the fold will say better than a missing pin would.
+		// The ids do not fit, which the fold will say better than a missing required column would.
 		return file.Root.Find(dotted)
 	}
 	return nil

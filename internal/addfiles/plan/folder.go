@@ -9,12 +9,12 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // folder is the Hive folders of one directory.
 type folder struct {
-	hive   []route.HiveFolder
+	hive   []location.HiveFolder
 	layout *layout
 }
 
@@ -46,10 +46,10 @@ func indexFolders(files []*File, hivePartitioning bool) folderIndex {
 	for i, f := range files {
 		path := ""
 		if hivePartitioning {
-			path = route.Folder(f.Path[f.HiveFrom:])
+			path = location.Folder(f.Path[f.HiveFrom:])
 		}
 		if last == nil || path != lastPath {
-			last, lastPath = x.newFolder(route.HiveFolders(path), layouts), path
+			last, lastPath = x.newFolder(location.HiveFolders(path), layouts), path
 		}
 		if f.Standing == New {
 			x.byFile[i] = last
@@ -58,7 +58,7 @@ func indexFolders(files []*File, hivePartitioning bool) folderIndex {
 	return x
 }
 
-func (x folderIndex) newFolder(hive []route.HiveFolder, layouts map[string]*layout) *folder {
+func (x folderIndex) newFolder(hive []location.HiveFolder, layouts map[string]*layout) *folder {
 	var signature strings.Builder
 	for _, h := range hive {
 		signature.WriteString(strconv.Quote(h.Key) + strconv.FormatBool(h.Null))

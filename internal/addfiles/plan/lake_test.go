@@ -61,7 +61,7 @@ func terms(typed ...string) []entry.Term {
 
 func allowing(changes string, pins ...string) Options {
 	has := func(change string) bool { return changes == "all" || strings.Contains(changes, change) }
-	return Options{HivePartitioning: true, Evolution: evolve.Options{Add: has("add"), Relax: has("relax"), Promote: has("promote"), Pins: pins}}
+	return Options{HivePartitioning: true, Evolution: evolve.Options{Add: has("add"), Relax: has("relax"), Promote: has("promote"), RequiredColumns: pins}}
 }
 
 func planFor(t *testing.T, base table.Metadata, options Options, files lake) *Plan {

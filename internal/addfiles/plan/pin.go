@@ -15,7 +15,7 @@ import (
 
 // checkPinNames keeps the pins that can be checked, and reports the others as configuration problems.
 func (p *planner) checkPinNames(parquet []int) {
-	if len(p.Options.Evolution.Pins) == 0 {
+	if len(p.Options.Evolution.RequiredColumns) == 0 {
 		return
 	}
 	roots, seen := []*column.Field{p.target.Root()}, map[*footer.Schema]bool{}
@@ -24,7 +24,7 @@ func (p *planner) checkPinNames(parquet []int) {
 			seen[s], roots = true, append(roots, s.Root)
 		}
 	}
-	for _, pin := range p.Options.Evolution.Pins {
+	for _, pin := range p.Options.Evolution.RequiredColumns {
 		var path column.Path
 		for i := 0; i < len(roots) && path == nil; i++ {
 			path = roots[i].Find(pin)

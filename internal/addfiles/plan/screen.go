@@ -8,7 +8,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // tally counts the files that are in no schema's group.
@@ -104,7 +104,7 @@ func (p *planner) possiblyRetired(f *File) *finding.Finding {
 
 func (p *planner) dataFolder(like string) string {
 	folder := p.Metadata.Properties().Get("write.data.path", strings.TrimSuffix(p.Metadata.Location(), "/")+"/data")
-	return route.Respell(strings.TrimSuffix(folder, "/")+"/", like)
+	return location.Respell(strings.TrimSuffix(folder, "/")+"/", like)
 }
 
 // tooNew finds a type that the table's format version does not have.

@@ -7,7 +7,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // stranded is a column whose value stands in a folder's name, from where no reader will get it.
@@ -18,8 +18,8 @@ type stranded struct {
 }
 
 // strandedIn examines all key=value folders of a directory. counted are those that give partition values.
-func (s *Shape) strandedIn(directory string, counted []route.HiveFolder) (found []stranded) {
-	for _, h := range route.HiveFolders(directory) {
+func (s *Shape) strandedIn(directory string, counted []location.HiveFolder) (found []stranded) {
+	for _, h := range location.HiveFolders(directory) {
 		i := slices.IndexFunc(s.Root.Children, func(c *column.Field) bool { return strings.EqualFold(c.Name, h.Key) && !c.Type.Nested() })
 		if i < 0 || h.Null {
 			continue
@@ -27,7 +27,7 @@ func (s *Shape) strandedIn(directory string, counted []route.HiveFolder) (found 
 		c := s.Root.Children[i]
 		field := slices.IndexFunc(s.Spec.Fields, func(f entry.PartitionField) bool { return f.SourceID == c.ID && f.IsIdentity() })
 		switch counts := slices.Contains(counted, h); {
-		case field >= 0 && !slices.ContainsFunc(counted, func(h route.HiveFolder) bool { return h.Key == s.Spec.Fields[field].Name }):
+		case field >= 0 && !slices.ContainsFunc(counted, func(h location.HiveFolder) bool { return h.Key == s.Spec.Fields[field].Name }):
 			found = append(found, stranded{c.ID, finding.New(finding.PartitionUnknown,
 				"it lacks the partition column %q, and its %s= folder gives no value: with hive_partitioning on, "+
 					"that folder must come after the last placeholder of path_pattern, and not before its first wildcard", c.Name, h.Key)})
@@ -39,8 +39,8 @@ func (s *Shape) strandedIn(directory string, counted []route.HiveFolder) (found 
 	return found
 }
 
-func (pl *placer) checkStranded(a Addition, counted []route.HiveFolder) *finding.Finding {
-	if directory := route.Folder(a.Path); directory != pl.lastDirectory {
+func (pl *placer) checkStranded(a Addition, counted []location.HiveFolder) *finding.Finding {
+	if directory := location.Folder(a.Path); directory != pl.lastDirectory {
 		pl.lastDirectory, pl.lastStranded = directory, pl.shape.strandedIn(directory, counted)
 	}
 	for _, s := range pl.lastStranded {

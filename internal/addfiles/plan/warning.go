@@ -8,7 +8,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // warnOfAdditions says what is doubtful about files that do go into the table.
@@ -19,10 +19,10 @@ func (p *planner) warnOfAdditions() {
 		if a.Binding == nil {
 			unchecked++
 		}
-		if oddPath == "" && !route.IsLocal(a.Path) && strings.ContainsAny(a.Path, "?#") {
+		if oddPath == "" && !location.IsLocal(a.Path) && strings.ContainsAny(a.Path, "?#") {
 			oddPath = a.Path
 		}
-		if colonPath == "" && route.IsLocal(a.Path) && strings.Contains(a.Path[len(route.Folder(a.Path)):], ":") {
+		if colonPath == "" && location.IsLocal(a.Path) && strings.Contains(a.Path[len(location.Folder(a.Path)):], ":") {
 			colonPath = a.Path
 		}
 		if quirks |= a.Quirks; schemas[a.Schema] {

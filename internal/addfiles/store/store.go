@@ -8,7 +8,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // The failures that callers tell apart.
@@ -40,7 +40,7 @@ type Store interface {
 	List(ctx context.Context, folder string, emit func([]Object)) error
 	// Peek returns the locations of the first entries in a folder, if there is one.
 	Peek(ctx context.Context, folder string) ([]string, error)
-	Stat(ctx context.Context, location string) (Object, error)
+	Stat(ctx context.Context, path string) (Object, error)
 	// Read fills buf from offset, out of the very version of the file that o describes.
 	Read(ctx context.Context, o Object, offset int64, buf []byte) error
 }
@@ -66,13 +66,13 @@ func New(properties map[string]string, connections int) *Stores {
 }
 
 // For returns the store that holds a location.
-func (s *Stores) For(ctx context.Context, location string) (Store, error) {
-	if route.IsLocal(location) {
+func (s *Stores) For(ctx context.Context, path string) (Store, error) {
+	if location.IsLocal(path) {
 		return local{}, nil
 	}
-	scheme, rest, _ := strings.Cut(location, "://")
+	scheme, rest, _ := strings.Cut(path, "://")
 	bucket, _, _ := strings.Cut(rest, "/")
-	root := location[:len(scheme)+len("://")+len(bucket)]
+	root := path[:len(scheme)+len("://")+len(bucket)]
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // MaxPatternLength is the most bytes in a pattern, a template or a glob.
@@ -38,7 +40,7 @@ func ParsePattern(text, workDir string) (*Pattern, error) {
 	if strings.HasSuffix(fixed, "://") && !strings.HasPrefix(strings.ToLower(fixed), "file:") {
 		return nil, errors.New("the bucket must be spelled out and followed by a slash, as in s3://bucket/{table}/**")
 	}
-	prefix, err := Absolute(fixed, workDir)
+	prefix, err := location.Absolute(fixed, workDir)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +66,7 @@ func splitFixed(text, special string) (fixed, rest string) {
 	if end < 0 {
 		end = len(text)
 	}
-	fixed = Folder(text[:end])
+	fixed = location.Folder(text[:end])
 	return fixed, text[len(fixed):]
 }
 
@@ -131,8 +133,8 @@ func globExpr(glob string) string {
 }
 
 // match returns the captures, and the offset in location from which folders may be Hive folders.
-func (p *Pattern) match(expr *regexp.Regexp, location string) (captures []string, hiveFrom int, ok bool) {
-	below, ok := strings.CutPrefix(location, p.Prefix)
+func (p *Pattern) match(expr *regexp.Regexp, path string) (captures []string, hiveFrom int, ok bool) {
+	below, ok := strings.CutPrefix(path, p.Prefix)
 	if !ok {
 		return nil, 0, false
 	}
@@ -146,7 +148,7 @@ func (p *Pattern) match(expr *regexp.Regexp, location string) (captures []string
 	hiveFrom = len(p.Prefix)
 	if len(captures) > 0 {
 		_, deeper, _ := strings.Cut(below[at[len(at)-1]:], "/")
-		hiveFrom = len(location) - len(deeper)
+		hiveFrom = len(path) - len(deeper)
 	}
 	return captures, hiveFrom, true
 }

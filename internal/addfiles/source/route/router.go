@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // Router sends paths to tables. It is safe for concurrent use.
@@ -50,7 +51,7 @@ var (
 )
 
 // Route decides about one absolute location.
-func (r *Router) Route(location string) Destination { return r.Sequence().Route(location) }
+func (r *Router) Route(path string) Destination { return r.Sequence().Route(path) }
 
 // Sequence routes the paths of a listing, in which those of one folder come together. It is for one goroutine.
 type Sequence struct {
@@ -64,25 +65,25 @@ type Sequence struct {
 func (r *Router) Sequence() *Sequence { return &Sequence{router: r} }
 
 // Route decides about one absolute location.
-func (s *Sequence) Route(location string) Destination {
+func (s *Sequence) Route(path string) Destination {
 	r := s.router
-	if r.skips(location) {
+	if r.skips(path) {
 		return Destination{Skip: true}
 	}
-	if !utf8.ValidString(location) {
+	if !utf8.ValidString(path) {
 		return Destination{Problem: notUTF8}
 	}
 	if r.pattern == nil {
 		return Destination{Table: r.FixedTable()}
 	}
-	if folder := Folder(location); !r.pattern.byFolder || folder != s.folder || folder == "" {
-		s.folder, s.last = folder, r.match(location)
+	if folder := location.Folder(path); !r.pattern.byFolder || folder != s.folder || folder == "" {
+		s.folder, s.last = folder, r.match(path)
 	}
 	return s.last
 }
 
-func (r *Router) match(location string) Destination {
-	captures, hiveFrom, ok := r.pattern.match(r.pattern.whole, location)
+func (r *Router) match(path string) Destination {
+	captures, hiveFrom, ok := r.pattern.match(r.pattern.whole, path)
 	if !ok {
 		return Destination{Problem: unmatched}
 	}
@@ -115,15 +116,15 @@ func (r *Router) destination(captures []string, hiveFrom int) Destination {
 	return Destination{Table: table, HiveFrom: hiveFrom}
 }
 
-func (r *Router) skips(location string) bool {
-	below, listed := strings.CutPrefix(location, r.Prefix())
+func (r *Router) skips(path string) bool {
+	below, listed := strings.CutPrefix(path, r.Prefix())
 	for _, g := range r.exclude {
-		if g.matches(location, below) {
+		if g.matches(path, below) {
 			return true
 		}
 	}
 	if r.pattern == nil || !listed {
-		below = location[len(Folder(location)):]
+		below = path[len(location.Folder(path)):]
 	}
 	return isLitter(below)
 }

@@ -1,4 +1,4 @@
-package route
+package location
 
 import (
 	"errors"
@@ -122,4 +122,9 @@ func CommonFolder(a, b string) string {
 		n++
 	}
 	return Folder(a[:n])
+}
+
+// IsAbsolute reports whether what a person typed starts at a root, a drive or a scheme.
+func IsAbsolute(typed string) bool {
+	return strings.HasPrefix(typed, "/") || schemeSyntax.MatchString(typed) || driveSyntax.MatchString(typed)
 }

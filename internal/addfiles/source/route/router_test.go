@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 func newRouter(pattern, template string, exclude ...string) (*Router, error) {
@@ -164,8 +166,10 @@ func TestRandomPatternsMatchAsTheirDefinitionSays(t *testing.T) {
 func TestHiveFoldersLieBelowTheLastPlaceholderAndAreDecodedOnce(t *testing.T) {
 	r, _ := newRouter("s3://b/env=prod/src={t}/**", "db.{t}")
 	path := "s3://b/env=prod/src=orders/a%3Db=x=y/plain/s=a+b%2525%zz%2/n=__HIVE_DEFAULT_PARTITION__/t=null/f=1.parquet"
-	got := HiveFolders(path[r.Route(path).HiveFrom:])
-	want := []HiveFolder{{"a=b", "x=y", false}, {"s", "a+b%25%zz%2", false}, {"n", hiveNull, true}, {"t", "null", false}}
+	got := location.HiveFolders(path[r.Route(path).HiveFrom:])
+	want := []location.HiveFolder{
+		{Key: "a=b", Value: "x=y"}, {Key: "s", Value: "a+b%25%zz%2"}, {Key: "n", Value: "__HIVE_DEFAULT_PARTITION__", Null: true}, {Key: "t", Value: "null"},
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -180,17 +184,6 @@ func TestOtherFormatsAreToldByTheirFolders(t *testing.T) {
 	} {
 		if m, _ := FindMarker(path, len("/l/t/")); fmt.Sprint(m.Root, " ", m.Format) != want {
 			t.Errorf("%s: got %+v, want %q", path, m, want)
-		}
-	}
-}
-
-func TestSpellingsOfOneLocationCompareEqual(t *testing.T) {
-	for _, c := range [][3]string{
-		{"s3a://b/x//y", "s3://b/", "s3://b/x//y"}, {"file:/l/a", "/l/", "/l/a"}, {"file:///l/a%20b", "/l/", "/l/a%20b"}, {"/l/./a", "/l/", "/l/a"},
-		{"wasbs://c@acct.blob.core.windows.net/a", "abfss://c@acct.dfs.core.windows.net/l/", "abfss://c@acct.dfs.core.windows.net/a"},
-	} {
-		if got := Respell(c[0], c[1]); got != c[2] {
-			t.Errorf("%s: got %s, want %s", c[0], got, c[2])
 		}
 	}
 }

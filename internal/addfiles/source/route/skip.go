@@ -3,6 +3,8 @@ package route
 import (
 	"regexp"
 	"strings"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // Glob is one entry of the exclude list.
@@ -25,7 +27,7 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 		text += "**"
 	}
 	fixed, rest := splitFixed(text, "*?")
-	prefix, err := Absolute(fixed, workDir)
+	prefix, err := location.Absolute(fixed, workDir)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +35,7 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	if g.rest, err = regexp.Compile("(?s)^" + globExpr(rest) + "$"); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(text, "/") || schemeSyntax.MatchString(text) || driveSyntax.MatchString(text) {
+	if location.IsAbsolute(text) {
 		return g, nil
 	}
 	if fixed == "" {
@@ -48,8 +50,8 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	return g, err
 }
 
-func (g *Glob) matches(location, below string) bool {
-	if rest, ok := strings.CutPrefix(location, g.prefix); ok && g.rest != nil && g.rest.MatchString(rest) {
+func (g *Glob) matches(path, below string) bool {
+	if rest, ok := strings.CutPrefix(path, g.prefix); ok && g.rest != nil && g.rest.MatchString(rest) {
 		return true
 	}
 	return g.relative != nil && g.relative.MatchString(below)

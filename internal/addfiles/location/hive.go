@@ -1,4 +1,4 @@
-package route
+package location
 
 import (
 	"encoding/hex"

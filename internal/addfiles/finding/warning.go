@@ -1,0 +1,67 @@
+package finding
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// WarningCode names the cause of a warning. Like a Code, it is never renamed.
+type WarningCode string
+
+// The warnings about a registration as a whole.
+const (
+	NothingMatched WarningCode = "nothing_matched"
+	UnusedOverride WarningCode = "unused_override"
+	FilesWait      WarningCode = "files_wait"
+	LogUnchecked   WarningCode = "log_unchecked"
+	FilesOutside   WarningCode = "files_outside_table"
+	UnsafeCatalog  WarningCode = "unsafe_catalog"
+	// Uncoded stands for the code that an earlier release did not save.
+	Uncoded WarningCode = "uncoded"
+)
+
+// The warnings about one table.
+const (
+	AddedOnTrust     WarningCode = "added_on_trust"
+	EngineLimit      WarningCode = "engine_limit"
+	ColumnRevived    WarningCode = "column_revived"
+	FolderKeyUnused  WarningCode = "folder_key_unused"
+	OptionIgnored    WarningCode = "option_ignored"
+	BadConfiguration WarningCode = "bad_configuration"
+)
+
+// Warning is something that a user should know, and that keeps no file out of its table.
+type Warning struct {
+	Code WarningCode `json:"code"`
+	Text string      `json:"text"`
+}
+
+// Warn formats a warning.
+func Warn(code WarningCode, format string, args ...any) Warning {
+	return Warning{Code: code, Text: Plain(fmt.Sprintf(format, args...))}
+}
+
+// UnmarshalJSON also reads the bare text that version 1 of a saved scan has.
+func (w *Warning) UnmarshalJSON(encoded []byte) error {
+	if json.Unmarshal(encoded, &w.Text) == nil {
+		w.Code = Uncoded
+		return nil
+	}
+	type fields Warning
+	return json.Unmarshal(encoded, (*fields)(w))
+}
+
+// Warnings are in the order in which they came up.
+type Warnings []Warning
+
+// With returns the warnings followed by those of more that they lack.
+func (all Warnings) With(more ...Warning) Warnings {
+	all = slices.Clip(all)
+	for _, w := range more {
+		if !slices.ContainsFunc(all, func(known Warning) bool { return known.Text == w.Text }) {
+			all = append(all, w)
+		}
+	}
+	return all
+}
