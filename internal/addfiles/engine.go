@@ -10,7 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
@@ -36,7 +36,7 @@ type Engine struct {
 	stores   *store.Stores
 	cache    cache.Dir
 	redactor finding.Redactor
-	schemas  footer.Schemas
+	schemas  detect.Schemas
 }
 
 // New checks the settings. It connects to nothing.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 )
@@ -22,7 +22,7 @@ type footerCache struct {
 }
 
 func (r *Run) footerCache(table, example string, countAvro bool) footerCache {
-	c := footerCache{Run: r, name: fmt.Sprintf("footers %d %t %s %s", footer.StoredVersion, countAvro, r.job.Router.Prefix(), table)}
+	c := footerCache{Run: r, name: fmt.Sprintf("footers %d %t %s %s", format.StoredVersion, countAvro, r.job.Router.Prefix(), table)}
 	// A local footer is as quick to read as its copy.
 	if !location.IsLocal(example) {
 		c.dir = r.engine.cache
@@ -42,7 +42,7 @@ func (c footerCache) fill(ctx context.Context, files []*plan.File) (left []*plan
 	pack := c.dir.Open(c.name)
 	defer pack.Close()
 	var record []byte
-	schemas := map[cache.Key]*footer.Schema{}
+	schemas := map[cache.Key]*format.Schema{}
 	for _, f := range files {
 		var found bool
 		if record, found = pack.Get(fileKey(f), record); !found || len(record) < len(cache.Key{}) {
@@ -58,13 +58,14 @@ func (c footerCache) fill(ctx context.Context, files []*plan.File) (left []*plan
 				continue
 			}
 		}
-		kept, stats, ok := footer.ParseStored(record[len(schemaKey):], schemas[schemaKey])
+		kept, ok := format.ParseStored(record[len(schemaKey):], schemas[schemaKey])
 		if !ok {
 			left = append(left, f)
 			continue
 		}
-		f.Footer = kept
-		if f.Stats, err = c.spool.put(stats); err != nil {
+		f.Facts = kept
+		f.Facts.Stats = nil
+		if f.Stats, err = c.spool.put(kept.Stats); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +81,7 @@ func (c footerCache) save(files []*plan.File) {
 	pack := c.dir.Create(c.name)
 	defer pack.Close()
 	var record, stats []byte
-	keys := map[*footer.Schema]cache.Key{}
+	keys := map[*format.Schema]cache.Key{}
 	for _, f := range files {
 		if f.Problem != nil {
 			continue
@@ -95,7 +96,9 @@ func (c footerCache) save(files []*plan.File) {
 		if stats, err = c.spool.get(f.Stats, stats); err != nil {
 			return
 		}
-		record = footer.AppendStored(append(record[:0], key[:]...), f.Footer, stats)
+		facts := f.Facts
+		facts.Stats = stats
+		record = format.AppendStored(append(record[:0], key[:]...), facts)
 		pack.Put(fileKey(f), record)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
@@ -163,7 +163,7 @@ func (r *reconciler) unlisted(path string, known catalog.KnownFile) {
 		r.holdsStrangers = r.holdsStrangers || !strings.HasPrefix(path, r.home)
 	} else if known.Live {
 		r.missing[path] = &plan.File{
-			Path: path, Size: known.Size, Standing: plan.Drifted, HiveFrom: int32(to.HiveFrom), Footer: footer.Footer{Problem: missingFile, Rows: known.Rows},
+			Path: path, Size: known.Size, Standing: plan.Drifted, HiveFrom: int32(to.HiveFrom), Facts: format.Facts{Problem: missingFile, Rows: known.Rows},
 		}
 	}
 }

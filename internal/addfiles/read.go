@@ -11,7 +11,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
@@ -23,7 +24,7 @@ const (
 	largestTail           = 16 << 20
 	// A read above largeRead waits for its share of largeReadBudget.
 	largeRead       = 1 << 20
-	largeReadBudget = footer.MaxFooterSize + largestTail
+	largeReadBudget = format.MaxFooterSize + largestTail
 )
 
 // readers is the run's supply of footer readers. Taking one is what bounds the reads in flight.
@@ -34,17 +35,17 @@ type readers struct {
 	lastTail atomic.Int64
 }
 
-func newReaders(count int, schemas *footer.Schemas) *readers {
+func newReaders(count int, schemas *detect.Schemas) *readers {
 	r := &readers{idle: make(chan *reader, count), large: semaphore.NewWeighted(largeReadBudget)}
 	for range count {
-		r.idle <- &reader{decoder: footer.Decoder{Schemas: schemas}, large: r.large}
+		r.idle <- &reader{decoder: detect.Reader{Schemas: schemas}, large: r.large}
 	}
 	return r
 }
 
-// reader reads one file at a time. It is the footer.File of that file.
+// reader reads one file at a time. It is the format.File of that file.
 type reader struct {
-	decoder footer.Decoder
+	decoder detect.Reader
 	buf     []byte
 	large   *semaphore.Weighted
 	held    int64
@@ -155,12 +156,13 @@ func (t *tableReading) read(ctx context.Context, r *reader, f *plan.File) (err e
 	var stats []byte
 	err = finding.Guarded(func() (err error) {
 		if r.lake, err = t.engine.stores.For(ctx, f.Path); err == nil {
-			f.Footer, stats, err = r.decoder.Read(r, t.tailFor(f))
+			f.Facts, err = r.decoder.Read(r, t.tailFor(f))
+			stats, f.Facts.Stats = f.Facts.Stats, nil
 		}
 		return err
 	})()
 	if err != nil {
-		f.Footer = footer.Footer{Problem: t.engine.readFailure(err)}
+		f.Facts = format.Facts{Problem: t.engine.readFailure(err)}
 		return ctx.Err()
 	}
 	if needed := min(r.decoder.TailNeeded, largestTail); needed+needed/8 > t.tail.Load() {

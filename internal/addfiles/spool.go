@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 )
 
@@ -100,9 +100,9 @@ func (s *spool) get(h uint64, buf []byte) ([]byte, error) {
 func (s *spool) newReader() plan.StatsReader {
 	var (
 		buf   []byte
-		stats footer.Stats
+		stats format.Stats
 	)
-	return func(f *plan.File) (_ *footer.Stats, err error) {
+	return func(f *plan.File) (_ *format.Stats, err error) {
 		if buf, err = s.get(f.Stats, buf); err != nil {
 			return nil, err
 		}

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
 )
 
 // errorRow is an error row as errors_file and the data source give it.
@@ -72,7 +72,7 @@ func checkReplaceable(location string) error {
 	}
 	defer func() { _ = f.Close() }()
 	head := make([]byte, 4)
-	if n, _ := f.Read(head); footer.IsDataFile(head[:n]) {
+	if n, _ := f.Read(head); detect.IsDataFile(head[:n]) {
 		return errors.New("it is a data file")
 	}
 	return nil

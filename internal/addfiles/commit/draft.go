@@ -38,7 +38,7 @@ type draft struct {
 	snapshotID int64
 	name       string
 	target     *catalog.Table
-	layout     *manifest.Layout
+	encoder    *manifest.Encoder
 	added      []iceberg.ManifestFile
 	attempts   int
 	// parent is the snapshot that the last attempt built on, or 0.
@@ -62,13 +62,13 @@ func (r *run) prepareDraft(ctx context.Context, c *change) error {
 		return nil
 	}
 	r.discard(ctx)
-	layout, err := manifest.NewLayout(shape.FormatVersion, c.schema, shape.Spec)
+	encoder, err := manifest.NewEncoder(shape.FormatVersion, c.schema, shape.Spec)
 	if err != nil {
 		return err
 	}
 	d := &draft{
 		basis: basis, snapshotID: 1 + rand.Int64N(math.MaxInt64), name: ownMark + uuid.NewString()[len(ownMark):],
-		target: c.target, layout: layout,
+		target: c.target, encoder: encoder,
 	}
 	r.draft = d
 
@@ -103,7 +103,7 @@ func (r *run) writeAdded(ctx context.Context, additions []plan.Addition) (files 
 		metrics       entry.Metrics
 	)
 	for len(additions) > 0 && ctx.Err() == nil {
-		w, taken := d.layout.NewWriter(d.snapshotID), 0
+		w, taken := d.encoder.NewWriter(d.snapshotID), 0
 		for ; taken < len(additions) && (taken == 0 || w.Size() < targetSize); taken++ {
 			a := additions[taken]
 			f := manifest.DataFile{Path: a.Path, Format: a.Format, Rows: a.Rows, Size: a.Size, Partition: a.Partition}

@@ -56,7 +56,7 @@ func (r *run) join(ctx context.Context, manifests []iceberg.ManifestFile) ([]ice
 		return manifests, nil
 	}
 	d := r.draft
-	w := d.layout.NewWriter(d.snapshotID)
+	w := d.encoder.NewWriter(d.snapshotID)
 	var left []iceberg.ManifestFile
 	for _, m := range manifests {
 		encoded, err := d.target.ReadManifest(ctx, m)

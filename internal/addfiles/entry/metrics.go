@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // Binding ties the leaves of one file schema to the columns of the final table schema.
@@ -14,7 +14,7 @@ type Binding struct {
 	leaves []boundLeaf
 	// leafOf finds a table column's leaf by the column's id.
 	leafOf map[int]int
-	schema *footer.Schema
+	schema *format.Schema
 }
 
 type boundLeaf struct {
@@ -24,7 +24,7 @@ type boundLeaf struct {
 }
 
 // Bind takes the pairs of file field and table field that readers will form.
-func Bind(file *footer.Schema, pairs map[*column.Field]*column.Field, modes map[int]Mode) *Binding {
+func Bind(file *format.Schema, pairs map[*column.Field]*column.Field, modes map[int]Mode) *Binding {
 	b := &Binding{leaves: make([]boundLeaf, len(file.Leaves)), leafOf: map[int]int{}, schema: file}
 	for i, leaf := range file.Leaves {
 		c := pairs[leaf.Path.Field()]
@@ -44,7 +44,7 @@ func (b *Binding) Holds(id int) bool {
 	return held
 }
 
-// Metric is what a manifest says about one column. Counts may be footer.Missing, and bounds nil.
+// Metric is what a manifest says about one column. Counts may be format.Missing, and bounds nil.
 type Metric struct {
 	ID                        int
 	Size, Values, Nulls, NaNs int64
@@ -58,7 +58,7 @@ type Metrics struct {
 }
 
 // Measure replaces m with the metrics of a file with these statistics, which m may point into.
-func (b *Binding) Measure(m *Metrics, stats *footer.Stats) {
+func (b *Binding) Measure(m *Metrics, stats *format.Stats) {
 	m.Columns, m.arena = m.Columns[:0], m.arena[:0]
 	for i, leaf := range b.leaves {
 		if leaf.column == nil {
@@ -73,7 +73,7 @@ func (b *Binding) Measure(m *Metrics, stats *footer.Stats) {
 	}
 }
 
-func (m *Metrics) bounds(t column.Type, length int, c *footer.Column) (lower, upper column.Value) {
+func (m *Metrics) bounds(t column.Type, length int, c *format.Column) (lower, upper column.Value) {
 	switch t.Kind {
 	case column.String:
 		lower = runePrefix(c.Min, length)

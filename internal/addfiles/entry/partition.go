@@ -7,7 +7,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
@@ -60,7 +60,7 @@ func (s Spec) NeedsStats(b *Binding) bool {
 
 // Partition returns a file's value for each field. The binding is nil for an ORC
 // or Avro file. folderKeys holds the keys of all Hive folders of the table's files.
-func (s Spec) Partition(folders *FolderValues, b *Binding, stats *footer.Stats, folderKeys map[string]bool) ([]column.Value, *finding.Finding) {
+func (s Spec) Partition(folders *FolderValues, b *Binding, stats *format.Stats, folderKeys map[string]bool) ([]column.Value, *finding.Finding) {
 	if folders.Problem != nil {
 		return nil, folders.Problem
 	}
@@ -93,13 +93,13 @@ func (s Spec) Partition(folders *FolderValues, b *Binding, stats *footer.Stats, 
 // source is what is known about a partition field's column in one file.
 type source struct {
 	// Column is nil if the file lacks the column, or is unchecked.
-	*footer.Column
+	*format.Column
 	unchecked bool
 	// nullFree is set if the schema or the counts rule out nulls.
 	nullFree bool
 }
 
-func (b *Binding) source(f *PartitionField, stats *footer.Stats) source {
+func (b *Binding) source(f *PartitionField, stats *format.Stats) source {
 	if b == nil {
 		return source{unchecked: true}
 	}
@@ -190,7 +190,7 @@ func (f *PartitionField) checkFolder(v column.Value, s source) *finding.Finding 
 		}
 		return nil
 	case v == nil:
-		if s.nullFree || s.Min != nil || s.Nulls != footer.Missing && !s.AllNull() {
+		if s.nullFree || s.Min != nil || s.Nulls != format.Missing && !s.AllNull() {
 			return mismatch("holds values")
 		}
 		return nil

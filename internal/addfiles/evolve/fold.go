@@ -8,13 +8,13 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // Group is the files that have one canonical schema.
 type Group struct {
 	// Schema is that of the first file by path, whose column order counts.
-	Schema *footer.Schema
+	Schema *format.Schema
 	Files  int
 	// NullFree says, by Field.Index, what all the files prove free of nulls.
 	NullFree []bool

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // Table is what the fold needs to know about an existing table.
@@ -117,7 +117,7 @@ func (t *Target) knows(f *column.Field, name string) bool {
 }
 
 // Match pairs each field of a file with the table field that readers will fill from it, if there is one.
-func (t *Target) Match(file *footer.Schema) map[*column.Field]*column.Field {
+func (t *Target) Match(file *format.Schema) map[*column.Field]*column.Field {
 	pairs := map[*column.Field]*column.Field{}
 	var descend func(inTable, inFile *column.Field)
 	descend = func(inTable, inFile *column.Field) {
@@ -139,7 +139,7 @@ func (t *Target) Match(file *footer.Schema) map[*column.Field]*column.Field {
 }
 
 // Locate finds, in a file, the column that a dotted table path names. It returns nil if the file lacks it.
-func (t *Target) Locate(file *footer.Schema, dotted string) column.Path {
+func (t *Target) Locate(file *format.Schema, dotted string) column.Path {
 	inTable := t.table.Root.Find(dotted)
 	if inTable == nil {
 		return file.Root.Find(dotted)
@@ -158,7 +158,7 @@ func (t *Target) Locate(file *footer.Schema, dotted string) column.Path {
 }
 
 // Miscased returns a top-level column of an ORC or Avro file that readers will not find, since only its letter case is wrong, or nil.
-func (t *Target) Miscased(outline *footer.Schema) *column.Field {
+func (t *Target) Miscased(outline *format.Schema) *column.Field {
 	pairs := t.Match(outline)
 	for _, f := range outline.Root.Children {
 		if pairs[f] == nil && slices.ContainsFunc(t.table.Root.Children, func(c *column.Field) bool { return strings.EqualFold(c.Name, f.Name) }) {
@@ -169,7 +169,7 @@ func (t *Target) Miscased(outline *footer.Schema) *column.Field {
 }
 
 // Misnamed returns a top-level column of an ORC or Avro file whose embedded id belongs to another column, or nil.
-func (t *Target) Misnamed(outline *footer.Schema) *column.Field {
+func (t *Target) Misnamed(outline *format.Schema) *column.Field {
 	for _, f := range outline.Root.Children {
 		if live := t.byID[f.ID]; outline.HasIDs && (live == nil || !t.knows(live, f.Name)) {
 			return f

@@ -12,23 +12,23 @@ import (
 
 // Carry copies the live entries of an earlier manifest as existing ones. Their
 // data files are copied byte for byte, so it reports false, and copies nothing,
-// unless that manifest has exactly this one's layout.
+// unless that manifest has exactly this one's Avro schema and partition spec.
 func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) {
 	container, err := avrofile.NewReader(bufio.NewReader(bytes.NewReader(encoded)))
 	if err != nil {
 		return false, err
 	}
-	version := w.layout.version
-	if string(container.Metadata[avrofile.SchemaKey]) != w.layout.header[avrofile.SchemaKey] ||
-		int(from.PartitionSpecID()) != w.layout.specID || len(from.Partitions()) != len(w.summaries) ||
+	version := w.encoder.version
+	if string(container.Metadata[avrofile.SchemaKey]) != w.encoder.header[avrofile.SchemaKey] ||
+		int(from.PartitionSpecID()) != w.encoder.specID || len(from.Partitions()) != len(w.summaries) ||
 		version > 2 && from.FirstRowID() == nil {
 		return false, nil
 	}
 	for i, s := range from.Partitions() {
 		w.summaries[i].nulls = w.summaries[i].nulls || s.ContainsNull
 		if s.LowerBound != nil && s.UpperBound != nil {
-			w.summaries[i].include(w.layout.partitions[i], append([]byte{}, *s.LowerBound...))
-			w.summaries[i].include(w.layout.partitions[i], append([]byte{}, *s.UpperBound...))
+			w.summaries[i].include(w.encoder.partitions[i], append([]byte{}, *s.LowerBound...))
+			w.summaries[i].include(w.encoder.partitions[i], append([]byte{}, *s.UpperBound...))
 		}
 	}
 

@@ -10,13 +10,13 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // DataFile is one file's entry.
 type DataFile struct {
 	Path         string
-	Format       footer.Format
+	Format       format.Kind
 	Rows, Size   int64
 	Partition    []column.Value
 	Metrics      []entry.Metric
@@ -25,7 +25,7 @@ type DataFile struct {
 
 // Writer builds one manifest in memory.
 type Writer struct {
-	layout     *Layout
+	encoder    *Encoder
 	snapshotID int64
 	container  *avrofile.Writer
 	record     []byte
@@ -49,21 +49,21 @@ const (
 )
 
 // NewWriter starts a manifest of a snapshot.
-func (l *Layout) NewWriter(snapshotID int64) *Writer {
+func (enc *Encoder) NewWriter(snapshotID int64) *Writer {
 	return &Writer{
-		layout: l, snapshotID: snapshotID, container: avrofile.NewWriter(l.header),
-		summaries: make([]summary, len(l.partitions)), minSequence: unassigned,
+		encoder: enc, snapshotID: snapshotID, container: avrofile.NewWriter(enc.header),
+		summaries: make([]summary, len(enc.partitions)), minSequence: unassigned,
 	}
 }
 
 // Size estimates the manifest's length so far.
 func (w *Writer) Size() int { return w.container.Size() }
 
-var formatNames = [...]string{footer.Parquet: "PARQUET", footer.ORC: "ORC", footer.Avro: "AVRO"}
+var formatNames = [...]string{format.Parquet: "PARQUET", format.ORC: "ORC", format.Avro: "AVRO"}
 
 // Add writes an added file, which inherits its sequence numbers and first row id.
 func (w *Writer) Add(f *DataFile) error {
-	version := w.layout.version
+	version := w.encoder.version
 	b := binary.AppendVarint(w.record[:0], statusAdded)
 	if version == 1 {
 		b = binary.AppendVarint(b, w.snapshotID)
@@ -72,7 +72,7 @@ func (w *Writer) Add(f *DataFile) error {
 		b = append(appendPresent(b, w.snapshotID), null, null, contentData)
 	}
 	b = avrofile.AppendBytes(avrofile.AppendBytes(b, f.Path), formatNames[f.Format])
-	for i, t := range w.layout.partitions {
+	for i, t := range w.encoder.partitions {
 		v := f.Partition[i]
 		if t.Kind == column.Decimal && len(v) > decimalSize(t) {
 			return fmt.Errorf("%s: the partition value %s does not fit %s", f.Path, t.Format(v), t)
@@ -151,13 +151,13 @@ func appendMetrics(b []byte, metrics []entry.Metric) []byte {
 func appendCounts(b []byte, metrics []entry.Metric, count func(*entry.Metric) int64) []byte {
 	n := 0
 	for i := range metrics {
-		if count(&metrics[i]) != footer.Missing {
+		if count(&metrics[i]) != format.Missing {
 			n++
 		}
 	}
 	b = openArray(b, n)
 	for i := range metrics {
-		if c := count(&metrics[i]); c != footer.Missing {
+		if c := count(&metrics[i]); c != format.Missing {
 			b = binary.AppendVarint(binary.AppendVarint(b, int64(metrics[i].ID)), c)
 		}
 	}
@@ -193,9 +193,9 @@ func (w *Writer) Finish(path string) Written {
 	encoded := w.container.Finish()
 	summaries := make([]iceberg.FieldSummary, len(w.summaries))
 	for i, s := range w.summaries {
-		summaries[i] = s.toIceberg(w.layout.partitions[i])
+		summaries[i] = s.toIceberg(w.encoder.partitions[i])
 	}
-	file := iceberg.NewManifestFile(w.layout.version, path, int64(len(encoded)), int32(w.layout.specID), w.snapshotID).
+	file := iceberg.NewManifestFile(w.encoder.version, path, int64(len(encoded)), int32(w.encoder.specID), w.snapshotID).
 		SequenceNum(unassigned, w.minSequence).Partitions(summaries).
 		AddedFiles(w.added).AddedRows(w.addedRows).ExistingFiles(w.existing).ExistingRows(w.existingRows)
 	return Written{Bytes: encoded, File: file.Build(), Listing: w.listing}

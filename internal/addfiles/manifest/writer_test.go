@@ -10,7 +10,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 func must[T any](v T, err error) T {
@@ -20,18 +20,18 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func testLayout(version int, regionType column.Kind) *Layout {
+func testEncoder(version int, regionType column.Kind) *Encoder {
 	root := column.NewRoot(&column.Field{ID: 1, Name: "id", Type: column.Of(column.Long)}, &column.Field{ID: 2, Name: "sales region", Type: column.Of(regionType)})
 	spec := must(entry.NewSpec(root, []entry.Term{entry.Identity("sales region")}))
-	return must(NewLayout(version, must(root.ToIceberg(0, nil)), spec))
+	return must(NewEncoder(version, must(root.ToIceberg(0, nil)), spec))
 }
 
-func manifestOf(l *Layout, snapshot int64, regions ...column.Value) Written {
-	w := l.NewWriter(snapshot)
+func manifestOf(enc *Encoder, snapshot int64, regions ...column.Value) Written {
+	w := enc.NewWriter(snapshot)
 	for i, region := range regions {
 		must(0, w.Add(&DataFile{
-			Path: fmt.Sprintf("/l/%d-%d", snapshot, i), Format: footer.Parquet, Rows: 10, Size: 99, Partition: []column.Value{region}, SplitOffsets: []int64{4},
-			Metrics: []entry.Metric{{ID: 1, Size: 7, Values: 10, Nulls: footer.Missing, NaNs: footer.Missing, Lower: column.LongValue(-1), Upper: column.LongValue(5)}},
+			Path: fmt.Sprintf("/l/%d-%d", snapshot, i), Format: format.Parquet, Rows: 10, Size: 99, Partition: []column.Value{region}, SplitOffsets: []int64{4},
+			Metrics: []entry.Metric{{ID: 1, Size: 7, Values: 10, Nulls: format.Missing, NaNs: format.Missing, Lower: column.LongValue(-1), Upper: column.LongValue(5)}},
 		}))
 	}
 	return w.Finish("m.avro")
@@ -46,11 +46,11 @@ func listed(version int, snapshot, sequence, firstRow int64, files ...iceberg.Ma
 
 func TestIcebergGoReadsWhatIsWrittenAndMerged(t *testing.T) {
 	for version := 1; version <= 3; version++ {
-		l := testLayout(version, column.String)
-		first, second := manifestOf(l, 11, column.Value("us"), nil), manifestOf(l, 22, column.Value(""))
-		w := l.NewWriter(33)
+		enc := testEncoder(version, column.String)
+		first, second := manifestOf(enc, 11, column.Value("us"), nil), manifestOf(enc, 22, column.Value(""))
+		w := enc.NewWriter(33)
 		if !must(w.Carry(listed(version, 11, 1, 0, first.File)[0], first.Bytes)) || !must(w.Carry(listed(version, 22, 2, 100, second.File)[0], second.Bytes)) {
-			t.Fatalf("v%d: a manifest of the same layout was not carried", version)
+			t.Fatalf("v%d: a manifest of the same Avro schema was not carried", version)
 		}
 		merged := w.Finish("merged.avro")
 		file := listed(version, 33, 3, 500, merged.File)[0]
@@ -86,8 +86,8 @@ func TestIcebergGoReadsWhatIsWrittenAndMerged(t *testing.T) {
 }
 
 func TestAManifestOfAnotherLayoutIsNotCarried(t *testing.T) {
-	narrow := manifestOf(testLayout(2, column.Int), 11, column.IntValue(1))
-	if must(testLayout(2, column.Long).NewWriter(22).Carry(listed(2, 11, 1, 0, narrow.File)[0], narrow.Bytes)) {
+	narrow := manifestOf(testEncoder(2, column.Int), 11, column.IntValue(1))
+	if must(testEncoder(2, column.Long).NewWriter(22).Carry(listed(2, 11, 1, 0, narrow.File)[0], narrow.Bytes)) {
 		t.Error("an int partition was copied into a manifest of longs")
 	}
 }

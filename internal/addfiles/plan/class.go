@@ -6,7 +6,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // class is the files that the fold cannot tell apart. Checks are run once a
@@ -26,8 +26,8 @@ type class struct {
 }
 
 type classKey struct {
-	schema *footer.Schema
-	nulls  footer.Nulls
+	schema *format.Schema
+	nulls  format.Nulls
 	layout *layout
 }
 
@@ -40,7 +40,7 @@ func (p *planner) classify(indexes []int) error {
 		c := classes[key]
 		if c == nil {
 			c = &class{classKey: key, nullFree: f.Schema.NullFree(f.Nulls)}
-			c.hasUnsigned = slices.ContainsFunc(f.Schema.Leaves, func(l footer.Leaf) bool { return l.Unsigned32() })
+			c.hasUnsigned = slices.ContainsFunc(f.Schema.Leaves, func(l format.Leaf) bool { return l.Unsigned32 })
 			p.checkPins(c)
 			classes[key] = c
 		}

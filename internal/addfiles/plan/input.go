@@ -10,7 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // Options are the arguments that may differ from table to table.
@@ -52,7 +52,7 @@ type File struct {
 	Size int64
 	// ModTime is in Unix nanoseconds.
 	ModTime int64
-	footer.Footer
+	format.Facts
 	// Stats is the caller's handle on the file's statistics.
 	Stats uint64
 	// HiveFrom is the offset in Path from which key=value folders count.
@@ -71,7 +71,7 @@ func (f *File) Version() uint64 {
 }
 
 // StatsReader decodes the statistics of a Parquet file. They are valid until its next call.
-type StatsReader func(*File) (*footer.Stats, error)
+type StatsReader func(*File) (*format.Stats, error)
 
 // Input is all that a plan depends on.
 type Input struct {

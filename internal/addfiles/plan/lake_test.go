@@ -12,7 +12,8 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
 
@@ -35,14 +36,14 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func decode(f laketest.File, schemas *footer.Schemas) (footer.Footer, []byte) {
-	found, stats, err := (&footer.Decoder{Schemas: schemas}).Read(inMemory(f.Data), 64)
-	return must(found, err), bytes.Clone(stats)
+func decode(f laketest.File, schemas *detect.Schemas) (format.Facts, []byte) {
+	found, err := (&detect.Reader{Schemas: schemas}).Read(inMemory(f.Data), 64)
+	return must(found, err), bytes.Clone(found.Stats)
 }
 
 // tableWith makes a table's metadata. Its name mapping is healthy unless properties has another.
 func tableWith(schema string, properties iceberg.Properties, partitionFields ...string) table.Metadata {
-	found, _ := decode(parquet(schema), &footer.Schemas{})
+	found, _ := decode(parquet(schema), &detect.Schemas{})
 	root := found.Schema.Root
 	root.Number(0)
 	all := iceberg.Properties{table.DefaultNameMappingKey: evolve.MappingFor(root, "")}
@@ -66,14 +67,14 @@ func allowing(changes string, pins ...string) Options {
 
 func planFor(t *testing.T, base table.Metadata, options Options, files lake) *Plan {
 	t.Helper()
-	in, kept, schemas := Input{Table: "db.t", Options: options, Metadata: base}, map[*File][]byte{}, &footer.Schemas{}
+	in, kept, schemas := Input{Table: "db.t", Options: options, Metadata: base}, map[*File][]byte{}, &detect.Schemas{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		f := &File{Path: path}
-		f.Footer, kept[f] = decode(files[path], schemas)
+		f.Facts, kept[f] = decode(files[path], schemas)
 		in.Files = append(in.Files, f)
 	}
-	in.Stats = func(f *File) (*footer.Stats, error) {
-		var stats footer.Stats
+	in.Stats = func(f *File) (*format.Stats, error) {
+		var stats format.Stats
 		return &stats, stats.Decode(kept[f])
 	}
 	p := must(Make(in))

@@ -10,7 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // checkPinNames keeps the pins that can be checked, and reports the others as configuration problems.
@@ -18,7 +18,7 @@ func (p *planner) checkPinNames(parquet []int) {
 	if len(p.Options.Evolution.RequiredColumns) == 0 {
 		return
 	}
-	roots, seen := []*column.Field{p.target.Root()}, map[*footer.Schema]bool{}
+	roots, seen := []*column.Field{p.target.Root()}, map[*format.Schema]bool{}
 	for _, i := range parquet {
 		if s := p.Files[i].Schema; !seen[s] {
 			seen[s], roots = true, append(roots, s.Root)
@@ -88,7 +88,7 @@ func (c *class) holdsNulls(path column.Path) bool {
 		return true
 	}
 	for i, leaf := range c.schema.Leaves {
-		if c.nulls.Of(i) != footer.SomeNulls {
+		if c.nulls.Of(i) != format.SomeNulls {
 			continue
 		}
 		// A null leaf blames the pinned path if all that lies below their fork is required.

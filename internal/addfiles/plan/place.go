@@ -4,7 +4,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // placer finds the partitions of files under one shape.
@@ -13,8 +13,8 @@ type placer struct {
 	// final judges against the shape with no change allowed.
 	final    *evolve.Target
 	modes    map[int]entry.Mode
-	bindings map[*footer.Schema]*entry.Binding
-	outlines map[*footer.Schema]*finding.Finding
+	bindings map[*format.Schema]*entry.Binding
+	outlines map[*format.Schema]*finding.Finding
 
 	lastFolder *folder
 	lastValues *entry.FolderValues
@@ -30,7 +30,7 @@ func (p *planner) place(classes []*class) (map[int]*finding.Finding, error) {
 	}
 	pl := placer{
 		planner: p, final: evolve.NewTarget(&p.shape.Table, evolve.Options{}),
-		bindings: map[*footer.Schema]*entry.Binding{}, outlines: map[*footer.Schema]*finding.Finding{},
+		bindings: map[*format.Schema]*entry.Binding{}, outlines: map[*format.Schema]*finding.Finding{},
 	}
 	var warnings []string
 	pl.modes, warnings = entry.Modes(p.shape.Root, p.shape.Properties, p.shape.SortOrder)
@@ -66,7 +66,7 @@ func (p *planner) place(classes []*class) (map[int]*finding.Finding, error) {
 func (pl *placer) placeFile(c candidate) (a Addition, problem *finding.Finding, err error) {
 	a.File = pl.Files[c.index]
 	spec := pl.shape.Spec
-	var stats *footer.Stats
+	var stats *format.Stats
 	if c.class == nil {
 		if problem = pl.checkOutline(a.Schema); problem != nil {
 			return a, problem, nil
@@ -93,7 +93,7 @@ func (pl *placer) placeFile(c candidate) (a Addition, problem *finding.Finding, 
 }
 
 // checkOutline stops an ORC or Avro file that plainly would be misread, although it is accepted on trust.
-func (pl *placer) checkOutline(outline *footer.Schema) *finding.Finding {
+func (pl *placer) checkOutline(outline *format.Schema) *finding.Finding {
 	problem, done := pl.outlines[outline]
 	if done {
 		return problem

@@ -7,7 +7,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
@@ -46,9 +46,9 @@ func (p *planner) fail(index int, why *finding.Finding) {
 	p.tally.failed++
 }
 
-var uncheckedFormats = map[footer.Format]*finding.Finding{
-	footer.ORC:  finding.New(finding.UncheckedFormat, "it is an ORC file, whose schema and statistics are not checked"),
-	footer.Avro: finding.New(finding.UncheckedFormat, "it is an Avro file, whose schema and statistics are not checked"),
+var uncheckedFormats = map[format.Kind]*finding.Finding{
+	format.ORC:  finding.New(finding.UncheckedFormat, "it is an ORC file, whose schema and statistics are not checked"),
+	format.Avro: finding.New(finding.UncheckedFormat, "it is an Avro file, whose schema and statistics are not checked"),
 }
 
 // screenNew reports whether the file brings a schema to the fold.
@@ -58,14 +58,14 @@ func (p *planner) screenNew(i int, f *File) bool {
 		return false
 	}
 	problem := f.Problem
-	if problem == nil && f.Format == footer.Parquet {
+	if problem == nil && f.Format == format.Parquet {
 		problem = p.tooNew(f.Schema)
 	}
 	switch {
 	case problem != nil:
 		p.fates[i] = problem
 		p.tally.unreadable++
-	case f.Format == footer.Parquet:
+	case f.Format == format.Parquet:
 		return true
 	case p.Options.AcceptUnchecked:
 		p.candidates = append(p.candidates, candidate{index: i})
@@ -108,7 +108,7 @@ func (p *planner) dataFolder(like string) string {
 }
 
 // tooNew finds a type that the table's format version does not have.
-func (p *planner) tooNew(s *footer.Schema) *finding.Finding {
+func (p *planner) tooNew(s *format.Schema) *finding.Finding {
 	if p.version >= MaxFormatVersion || s.NeedsV3 == nil {
 		return nil
 	}
@@ -133,7 +133,7 @@ func (p *planner) checkUnsigned(f *File) (overflow, unproven *finding.Finding, e
 	}
 	for i := range f.Schema.Leaves {
 		switch leaf, c := &f.Schema.Leaves[i], &stats.Columns[i]; {
-		case !leaf.Unsigned32() || c.AllNull():
+		case !leaf.Unsigned32 || c.AllNull():
 		case c.Max == nil:
 			unproven = finding.New(finding.UnprovenColumn, "column %q is an unsigned 32-bit integer, and no statistics prove that it stays below 2^31", leaf.Path)
 		case c.Max.Integer() > math.MaxInt32:

@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/footer"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // warnOfAdditions says what is doubtful about files that do go into the table.
 func (p *planner) warnOfAdditions() {
-	schemas, unchecked, oddPath := map[*footer.Schema]bool{}, 0, ""
-	held, quirks, colonPath := map[string]bool{}, footer.Quirks(0), ""
+	schemas, unchecked, oddPath := map[*format.Schema]bool{}, 0, ""
+	held, quirks, colonPath := map[string]bool{}, engines.Quirks(0), ""
 	for _, a := range p.plan.Additions {
 		if a.Binding == nil {
 			unchecked++

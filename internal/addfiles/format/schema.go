@@ -1,16 +1,14 @@
-package footer
+package format
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"sync"
 
-	"github.com/parquet-go/parquet-go/format"
 	"github.com/twmb/murmur3"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 )
 
@@ -18,7 +16,7 @@ import (
 // store it alike, and never changes. For ORC and Avro it is an outline: Root has
 // the top-level names and ids, and nothing else is set.
 type Schema struct {
-	// Key is what Schemas.Intern makes this schema from.
+	// Key is what this schema can be made from again. Its first byte names the package that does so.
 	Key []byte
 	// Problem is set, and all that follows is not, if no table can take the schema.
 	Problem *finding.Finding
@@ -45,15 +43,9 @@ type Leaf struct {
 	Path column.Path
 	// Repeated is set inside lists, maps and variants, where counts do not describe rows.
 	Repeated bool
-
-	physical      format.Type
-	width         int
-	layout        layout
-	alwaysPresent bool
+	// Unsigned32 is set if readers return the upper half of the values as negative numbers.
+	Unsigned32 bool
 }
-
-// Unsigned32 reports whether readers return this leaf's upper half as negative numbers.
-func (l *Leaf) Unsigned32() bool { return l.layout == unsigned32 }
 
 // Label is a short name for the schema in reports. Two schemas may share one.
 func (s *Schema) Label() string {
@@ -73,7 +65,16 @@ func (s *Schema) NullFree(nulls Nulls) []bool {
 	return proven
 }
 
-func (s *Schema) canonicalise() {
+// Note records that a column has a feature with which some engine has trouble.
+func (s *Schema) Note(path column.Path, feature engines.Feature) {
+	s.Cautions = append(s.Cautions, finding.Plain(fmt.Sprintf("column %q is %s", path, feature)))
+	if s.Misread == nil && feature.IsMisread() {
+		s.Misread = finding.New(finding.MisreadColumn, "column %q is %s", path, feature)
+	}
+}
+
+// Finish derives Nodes, Canonical and each Field.Index. It is the last step in making a schema.
+func (s *Schema) Finish() {
 	sorted := s.sortedCopy(s.Root)
 	if !s.HasIDs {
 		sorted.Number(0)
@@ -91,53 +92,4 @@ func (s *Schema) sortedCopy(f *column.Field) *column.Field {
 		c.Children[i] = s.sortedCopy(child)
 	}
 	return &c
-}
-
-// The first byte of a key says what the rest is.
-const (
-	parquetKey  = 'P'
-	outlineMark = 'O'
-)
-
-// Schemas converts each distinct schema once. The zero value is ready, and safe for concurrent use.
-type Schemas struct{ byKey sync.Map }
-
-// Intern returns the schema for a key, which it may keep.
-func (all *Schemas) Intern(key []byte) *Schema {
-	if s, ok := all.byKey.Load(string(key)); ok {
-		return s.(*Schema)
-	}
-	var s *Schema
-	if key[0] == parquetKey {
-		s = convertParquet(key[1:])
-	} else {
-		s = convertOutline(key[1:])
-	}
-	s.Key = key
-	first, _ := all.byKey.LoadOrStore(string(key), s)
-	return first.(*Schema)
-}
-
-// outlineColumn is a top-level column of an ORC or Avro file.
-type outlineColumn struct {
-	Name string
-	ID   int
-}
-
-func outlineKey(columns []outlineColumn) []byte {
-	encoded, _ := json.Marshal(columns) // Strings and numbers always encode.
-	return append([]byte{outlineMark}, encoded...)
-}
-
-func convertOutline(encoded []byte) *Schema {
-	var columns []outlineColumn
-	if err := json.Unmarshal(encoded, &columns); err != nil {
-		return &Schema{Problem: corrupt("its schema cannot be decoded")}
-	}
-	s := &Schema{Root: column.NewRoot()}
-	for _, c := range columns {
-		s.Root.Children = append(s.Root.Children, &column.Field{ID: c.ID, Name: c.Name})
-		s.HasIDs = s.HasIDs || c.ID != column.NoID
-	}
-	return s
 }

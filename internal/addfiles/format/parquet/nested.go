@@ -1,41 +1,21 @@
-package footer
+package parquet
 
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/deprecated"
-	"github.com/parquet-go/parquet-go/format"
+	spec "github.com/parquet-go/parquet-go/format"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // invalidID stands for a negative embedded id, which must not pass for a missing one.
 const invalidID = column.NoID - 1
 
-func convertParquet(encoded []byte) *Schema {
-	elements, err := decodeElements(encoded)
-	if err != nil {
-		return &Schema{Problem: corrupt("%v", err)}
-	}
-	root, err := growTree(elements)
-	if err != nil {
-		return &Schema{Problem: corrupt("%v", err)}
-	}
-	s := &Schema{Root: column.NewRoot()}
-	for _, e := range elements {
-		s.HasIDs = s.HasIDs || e.FieldID.Valid
-	}
-	if err := s.structFields(s.Root, nil, root); err != nil {
-		return &Schema{Problem: finding.New(finding.UnsupportedType, "%v", err)}
-	}
-	s.canonicalise()
-	return s
-}
-
-func (s *Schema) structFields(into *column.Field, path column.Path, group *node) error {
+func (s *schema) structFields(into *column.Field, path column.Path, group *node) error {
 	for _, n := range group.children {
 		if err := s.single(into, path, n, n.Name); err != nil {
 			return err
@@ -45,7 +25,7 @@ func (s *Schema) structFields(into *column.Field, path column.Path, group *node)
 }
 
 // single converts a node that must not be repeated.
-func (s *Schema) single(parent *column.Field, above column.Path, n *node, name string) error {
+func (s *schema) single(parent *column.Field, above column.Path, n *node, name string) error {
 	if n.isRepeated() {
 		return unsupported(above.With(&column.Field{Name: name}), errors.New("a repeated field outside a LIST or MAP, which Iceberg's readers cannot convert"))
 	}
@@ -56,24 +36,25 @@ func unsupported(path column.Path, what error) error {
 	return fmt.Errorf("column %q is %w", path, what)
 }
 
-func (s *Schema) field(parent *column.Field, above column.Path, n *node, name string) error {
-	f := &column.Field{ID: column.NoID, Name: name, Required: n.Repetition.V != format.Optional}
+func (s *schema) field(parent *column.Field, above column.Path, n *node, name string) error {
+	f := &column.Field{ID: column.NoID, Name: name, Required: n.Repetition.V != spec.Optional}
 	if n.FieldID.Valid {
-		if f.ID = int(n.FieldID.V); f.ID < 0 {
+		f.ID = int(n.FieldID.V)
+		if f.ID < 0 {
 			f.ID = invalidID
 		}
 	}
 	parent.Children = append(parent.Children, f)
 	path := above.With(f)
-	if len(above) == 0 && slices.Contains(metadataColumns, name) {
-		s.caution(path, reservedCaution)
+	if len(above) == 0 && engines.IsReserved(name) {
+		s.Note(path, engines.ReservedName)
 	}
 	if !n.isGroup() {
 		return s.leaf(path, n)
 	}
-	_, isList := n.LogicalType.V.Value.(*format.ListType)
-	_, isMap := n.LogicalType.V.Value.(*format.MapType)
-	_, isVariant := n.LogicalType.V.Value.(*format.VariantType)
+	_, isList := n.LogicalType.V.Value.(*spec.ListType)
+	_, isMap := n.LogicalType.V.Value.(*spec.MapType)
+	_, isVariant := n.LogicalType.V.Value.(*spec.VariantType)
 	switch {
 	case len(n.children) == 0:
 		return unsupported(path, errors.New("a group without fields"))
@@ -84,7 +65,7 @@ func (s *Schema) field(parent *column.Field, above column.Path, n *node, name st
 	case isVariant:
 		f.Type = column.Of(column.Variant)
 		s.noteVersion(path)
-		s.caution(path, variantCaution)
+		s.Note(path, engines.Variant)
 		s.variantLeaves(path, n)
 		return nil
 	case n.isConverted(deprecated.MapKeyValue):
@@ -97,7 +78,7 @@ func (s *Schema) field(parent *column.Field, above column.Path, n *node, name st
 }
 
 // list follows the backward-compatibility rules of Parquet's LogicalTypes.md.
-func (s *Schema) list(path column.Path, n *node) error {
+func (s *schema) list(path column.Path, n *node) error {
 	repeated := n.children[0]
 	if len(n.children) != 1 || !repeated.isRepeated() {
 		return unsupported(path, errors.New("a LIST without exactly one repeated field"))
@@ -105,18 +86,18 @@ func (s *Schema) list(path column.Path, n *node) error {
 	f := path.Field()
 	f.Type = column.Of(column.List)
 	if len(repeated.children) != 1 || repeated.Name == "array" || repeated.Name == n.Name+"_tuple" {
-		s.misread(path, twoLevelMisreading)
+		s.Note(path, engines.TwoLevelList)
 		return s.field(f, path, repeated, column.ElementName)
 	}
 	return s.single(f, path, repeated.children[0], column.ElementName)
 }
 
-func (s *Schema) mapping(path column.Path, n *node) error {
+func (s *schema) mapping(path column.Path, n *node) error {
 	pair := n.children[0]
 	switch {
 	case len(n.children) != 1 || !pair.isRepeated() || len(pair.children) != 2:
 		return unsupported(path, errors.New("a MAP without exactly one key and one value, which Iceberg's readers cannot convert"))
-	case pair.children[0].Repetition.V != format.Required:
+	case pair.children[0].Repetition.V != spec.Required:
 		return unsupported(path, errors.New("a MAP whose keys may be null"))
 	}
 	f := path.Field()
@@ -128,16 +109,16 @@ func (s *Schema) mapping(path column.Path, n *node) error {
 }
 
 // variantLeaves accounts for a variant's internals, which are stored but are not columns.
-func (s *Schema) variantLeaves(path column.Path, n *node) {
+func (s *schema) variantLeaves(path column.Path, n *node) {
 	if !n.isGroup() {
-		s.Leaves = append(s.Leaves, Leaf{Path: path, Repeated: true, physical: n.Type.V})
+		s.addLeaf(storedLeaf{Leaf: format.Leaf{Path: path, Repeated: true}, physical: n.Type.V})
 	}
 	for _, child := range n.children {
 		s.variantLeaves(path, child)
 	}
 }
 
-func (s *Schema) leaf(path column.Path, n *node) error {
+func (s *schema) leaf(path column.Path, n *node) error {
 	p, err := convertPrimitive(n.element)
 	if err != nil {
 		return unsupported(path, err)
@@ -147,21 +128,21 @@ func (s *Schema) leaf(path column.Path, n *node) error {
 		path.Field().Required = false
 	}
 	s.noteVersion(path)
-	if p.caution != "" {
-		s.caution(path, p.caution)
+	if p.feature != engines.NoFeature {
+		s.Note(path, p.feature)
 	}
 	// Inside a list or map Spark neither vectorises nor filters, and so it is right.
-	if p.layout == millis && p.iceberg.IsTimestamp() && !path.Repeated() {
-		s.misread(path, millisMisreading)
+	if p.encoding == millis && p.iceberg.IsTimestamp() && !path.Repeated() {
+		s.Note(path, engines.MillisecondTimestamp)
 	}
-	s.Leaves = append(s.Leaves, Leaf{
-		Path: path, Repeated: path.Repeated(), alwaysPresent: path.AlwaysPresent(),
-		physical: n.Type.V, width: storedWidth(n.element), layout: p.layout,
+	s.addLeaf(storedLeaf{
+		Leaf:          format.Leaf{Path: path, Repeated: path.Repeated(), Unsigned32: p.encoding == unsigned32},
+		alwaysPresent: path.AlwaysPresent(), physical: n.Type.V, width: storedWidth(n.element), encoding: p.encoding,
 	})
 	return nil
 }
 
-func (s *Schema) noteVersion(path column.Path) {
+func (s *schema) noteVersion(path column.Path) {
 	if s.NeedsV3 == nil && path.Field().Type.NeedsV3() {
 		s.NeedsV3 = path
 	}

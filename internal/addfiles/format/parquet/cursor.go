@@ -1,4 +1,4 @@
-package footer
+package parquet
 
 // The types of Thrift's compact protocol.
 const (

@@ -1,4 +1,4 @@
-package footer
+package parquet
 
 import (
 	"bytes"
@@ -10,11 +10,11 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 )
 
-// layout is how a leaf's statistics are stored, ordered and turned into Iceberg values.
-type layout uint8
+// statsEncoding is how a leaf's statistics are stored, ordered and turned into Iceberg values.
+type statsEncoding uint8
 
 const (
-	noBounds layout = iota
+	noBounds statsEncoding = iota
 
 	// Up to floats, the order is the signed one that the deprecated statistics use.
 	booleans
@@ -30,14 +30,14 @@ const (
 	rawBytes
 )
 
-func (l layout) signed() bool   { return l >= booleans && l <= floats }
-func (l layout) floating() bool { return l == floats }
+func (e statsEncoding) signed() bool   { return e >= booleans && e <= floats }
+func (e statsEncoding) floating() bool { return e == floats }
 
-func (leaf *Leaf) wellFormed(v []byte) bool {
+func (leaf *storedLeaf) wellFormed(v []byte) bool {
 	if v == nil || leaf.width > 0 && len(v) != leaf.width {
 		return false
 	}
-	switch leaf.layout {
+	switch leaf.encoding {
 	case noBounds:
 		return false
 	case booleans:
@@ -53,8 +53,8 @@ func (leaf *Leaf) wellFormed(v []byte) bool {
 	}
 }
 
-func (l layout) compare(a, b []byte) int {
-	switch l {
+func (e statsEncoding) compare(a, b []byte) int {
+	switch e {
 	case integers, millis, decimalIntegers:
 		return cmp.Compare(column.Value(a).Integer(), column.Value(b).Integer())
 	case floats:
@@ -69,8 +69,8 @@ func (l layout) compare(a, b []byte) int {
 }
 
 // convert returns v as a value of the leaf's Iceberg type, or nil if it has none. It may use scratch.
-func (l layout) convert(scratch, v []byte) column.Value {
-	switch l {
+func (e statsEncoding) convert(scratch, v []byte) column.Value {
+	switch e {
 	case millis:
 		ms := column.Value(v).Integer()
 		if ms > math.MaxInt64/1000 || ms < math.MinInt64/1000 {

@@ -14,17 +14,17 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 )
 
-// Layout is what all manifests of one commit share.
-type Layout struct {
+// Encoder holds what all manifests of one commit share.
+type Encoder struct {
 	version    int
 	specID     int
 	partitions []column.Type
 	header     map[string]string
 }
 
-// NewLayout prepares data manifests for a table of this format version, schema and spec.
-func NewLayout(version int, schema *iceberg.Schema, spec entry.Spec) (*Layout, error) {
-	l := &Layout{version: version, specID: spec.ID}
+// NewEncoder prepares data manifests for a table of this format version, schema and spec.
+func NewEncoder(version int, schema *iceberg.Schema, spec entry.Spec) (*Encoder, error) {
+	enc := &Encoder{version: version, specID: spec.ID}
 	stored, partition := spec.ToIceberg(), make([]string, len(spec.Fields))
 	specFields, names := []iceberg.PartitionField{}, map[string]bool{}
 	for i, f := range spec.Fields {
@@ -33,7 +33,7 @@ func NewLayout(version int, schema *iceberg.Schema, spec entry.Spec) (*Layout, e
 			name += "_"
 		}
 		names[name] = true
-		l.partitions, specFields = append(l.partitions, f.Type()), append(specFields, stored.Field(i))
+		enc.partitions, specFields = append(enc.partitions, f.Type()), append(specFields, stored.Field(i))
 		partition[i] = optional(name, f.ID, avroType(f.Type(), f.ID))
 	}
 	schemaJSON, err := json.Marshal(schema)
@@ -44,13 +44,13 @@ func NewLayout(version int, schema *iceberg.Schema, spec entry.Spec) (*Layout, e
 	if err != nil {
 		return nil, err
 	}
-	l.header = map[string]string{
+	enc.header = map[string]string{
 		avrofile.SchemaKey: entrySchema(version, partition),
 		"schema":           string(schemaJSON), "schema-id": strconv.Itoa(schema.ID),
 		"partition-spec": string(specJSON), "partition-spec-id": strconv.Itoa(spec.ID),
 		"format-version": strconv.Itoa(version), "content": "data",
 	}
-	return l, nil
+	return enc, nil
 }
 
 // The field ids that a scan looks for, from the spec's section on manifests.

@@ -1,4 +1,4 @@
-package footer
+package parquet
 
 import (
 	"errors"
@@ -6,21 +6,23 @@ import (
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
+	spec "github.com/parquet-go/parquet-go/format"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
-// element is format.SchemaElement, except that it can tell a field id of 0 from none.
+// element is parquet-go's SchemaElement, except that it can tell a field id of 0 from none.
 type element struct {
-	Type          thrift.Null[format.Type]                `thrift:"1,optional"`
-	TypeLength    thrift.Null[int32]                      `thrift:"2,optional"`
-	Repetition    thrift.Null[format.FieldRepetitionType] `thrift:"3,optional"`
-	Name          string                                  `thrift:"4,required"`
-	NumChildren   thrift.Null[int32]                      `thrift:"5,optional"`
-	ConvertedType thrift.Null[deprecated.ConvertedType]   `thrift:"6,optional"`
-	Scale         thrift.Null[int32]                      `thrift:"7,optional"`
-	Precision     thrift.Null[int32]                      `thrift:"8,optional"`
-	FieldID       thrift.Null[int32]                      `thrift:"9,optional"`
-	LogicalType   thrift.Null[format.LogicalType]         `thrift:"10,optional"`
+	Type          thrift.Null[spec.Type]                `thrift:"1,optional"`
+	TypeLength    thrift.Null[int32]                    `thrift:"2,optional"`
+	Repetition    thrift.Null[spec.FieldRepetitionType] `thrift:"3,optional"`
+	Name          string                                `thrift:"4,required"`
+	NumChildren   thrift.Null[int32]                    `thrift:"5,optional"`
+	ConvertedType thrift.Null[deprecated.ConvertedType] `thrift:"6,optional"`
+	Scale         thrift.Null[int32]                    `thrift:"7,optional"`
+	Precision     thrift.Null[int32]                    `thrift:"8,optional"`
+	FieldID       thrift.Null[int32]                    `thrift:"9,optional"`
+	LogicalType   thrift.Null[spec.LogicalType]         `thrift:"10,optional"`
 }
 
 // node is an element with its children.
@@ -30,7 +32,7 @@ type node struct {
 }
 
 func (n *node) isGroup() bool    { return len(n.children) > 0 || !n.Type.Valid }
-func (n *node) isRepeated() bool { return n.Repetition.V == format.Repeated }
+func (n *node) isRepeated() bool { return n.Repetition.V == spec.Repeated }
 
 func (n *node) isConverted(t deprecated.ConvertedType) bool {
 	return n.LogicalType.V.Value == nil && n.ConvertedType.Valid && n.ConvertedType.V == t
@@ -58,14 +60,14 @@ func growTree(elements []element) (*node, error) {
 }
 
 func growNode(elements []element, depth int) (n *node, rest []element, err error) {
-	if depth > MaxNesting {
-		return nil, nil, fmt.Errorf("its schema nests deeper than the limit of %d levels", MaxNesting)
+	if depth > format.MaxNesting {
+		return nil, nil, fmt.Errorf("its schema nests deeper than the limit of %d levels", format.MaxNesting)
 	}
 	if len(elements) == 0 {
 		return nil, nil, errors.New("its schema has fewer columns than it claims")
 	}
 	n, rest = &node{element: &elements[0]}, elements[1:]
-	if depth > 0 && (!n.Repetition.Valid || n.Repetition.V < format.Required || n.Repetition.V > format.Repeated) {
+	if depth > 0 && (!n.Repetition.Valid || n.Repetition.V < spec.Required || n.Repetition.V > spec.Repeated) {
 		return nil, nil, fmt.Errorf("column %q is neither required, optional nor repeated", n.Name)
 	}
 	for range n.NumChildren.V {

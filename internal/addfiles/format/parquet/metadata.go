@@ -1,12 +1,14 @@
-package footer
+package parquet
 
 import (
 	"bytes"
 	"slices"
 
-	"github.com/parquet-go/parquet-go/format"
+	spec "github.com/parquet-go/parquet-go/format"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
 // The field numbers in this file are those of parquet.thrift.
@@ -15,10 +17,10 @@ import (
 type parse struct {
 	cursor
 	*Decoder
-	schema  *Schema
+	schema  *schema
 	problem *finding.Finding
 	rows    int64
-	quirks  Quirks
+	quirks  engines.Quirks
 	// dataEnd is where the footer begins.
 	dataEnd int64
 }
@@ -30,23 +32,7 @@ func (p *parse) reject(f *finding.Finding) {
 	p.fail()
 }
 
-func (d *Decoder) decodeParquet(buf []byte, dataEnd int64) Footer {
-	p := parse{cursor: cursor{buf: buf}, Decoder: d, dataEnd: dataEnd}
-	writer := p.fileMetaData()
-	switch {
-	case p.problem != nil:
-		return Footer{Format: Parquet, Problem: p.problem}
-	case p.failed || p.schema == nil:
-		return Footer{Format: Parquet, Problem: corrupt("the footer cannot be decoded")}
-	case p.rows == 0:
-		return Footer{Format: Parquet, Schema: p.schema}
-	case p.schema.Problem != nil:
-		return Footer{Format: Parquet, Problem: p.schema.Problem}
-	}
-	return Footer{Format: Parquet, Schema: p.schema, Rows: p.rows, Quirks: p.allQuirks(writer), Nulls: p.summarise(trustIn(writer))}
-}
-
-func (p *parse) fileMetaData() (writer []byte) {
+func (p *parse) fileMetaData() (createdBy []byte) {
 	// Thrift allows any order of fields, but these two can only be read after the schema.
 	rowGroupsAt, ordersAt := -1, -1
 	haveRowGroups := false
@@ -58,7 +44,7 @@ func (p *parse) fileMetaData() (writer []byte) {
 			p.rowGroups()
 			haveRowGroups = true
 		case id == 6 && kind == tBinary:
-			writer = p.binary()
+			createdBy = p.binary()
 		case id == 8:
 			p.reject(finding.New(finding.EncryptedFile, "its columns are encrypted"))
 		default:
@@ -82,29 +68,30 @@ func (p *parse) fileMetaData() (writer []byte) {
 		p.pos = ordersAt
 		p.columnOrders()
 	}
-	return writer
+	return createdBy
 }
 
 func (p *parse) readSchema() {
-	if p.last != nil && bytes.HasPrefix(p.buf[p.pos:], p.last.Key[1:]) {
-		p.pos += len(p.last.Key) - 1
+	if p.lastSchema != nil && bytes.HasPrefix(p.buf[p.pos:], p.lastSchema.Key[1:]) {
+		p.pos += len(p.lastSchema.Key) - 1
 	} else {
 		start := p.pos
-		if n := p.structs(); n > MaxColumns {
-			p.reject(corrupt("its schema has %d columns, and the limit is %d", n, MaxColumns))
+		if n := p.structs(); n > format.MaxColumns {
+			p.reject(format.Corrupt("its schema has %d columns, and the limit is %d", n, format.MaxColumns))
 			return
 		}
 		p.pos = start
-		if p.skip(tList, 0); p.failed {
+		p.skip(tList, 0)
+		if p.failed {
 			return
 		}
-		p.last = p.Schemas.Intern(append([]byte{parquetKey}, p.buf[start:p.pos]...))
+		p.lastSchema = p.Schemas.internElements(p.buf[start:p.pos])
 	}
-	p.schema = p.last
+	p.schema = p.lastSchema
 	if problem := p.schema.Problem; problem != nil && problem.Code == finding.CorruptFile {
 		p.reject(problem)
 	}
-	p.columns = slices.Grow(p.columns[:0], len(p.schema.Leaves))[:len(p.schema.Leaves)]
+	p.columns = slices.Grow(p.columns[:0], len(p.schema.stored))[:len(p.schema.stored)]
 	clear(p.columns)
 	p.offsets = p.offsets[:0]
 }
@@ -118,7 +105,7 @@ func (p *parse) rowGroups() {
 		stored += p.columns[i].size
 	}
 	if stored > p.dataEnd {
-		p.reject(corrupt("the footer describes %d bytes of data, but only %d precede it", stored, p.dataEnd))
+		p.reject(format.Corrupt("the footer describes %d bytes of data, but only %d precede it", stored, p.dataEnd))
 	}
 }
 
@@ -141,13 +128,13 @@ func (p *parse) rowGroup() {
 	case p.schema.Problem != nil:
 		p.rows += rows
 	case chunks != len(p.columns):
-		p.reject(corrupt("a row group has %d columns, but the schema has %d", max(chunks, 0), len(p.columns)))
+		p.reject(format.Corrupt("a row group has %d columns, but the schema has %d", max(chunks, 0), len(p.columns)))
 	default:
 		p.rows += rows
 		p.offsets = append(p.offsets, offset)
 		for i := range p.columns {
-			if leaf := &p.schema.Leaves[i]; !p.columns[i].fold(leaf, rows) {
-				p.reject(corrupt("a row group stores column %q as another type than the schema says", leaf.Path))
+			if leaf := &p.schema.stored[i]; !p.columns[i].fold(leaf, rows) {
+				p.reject(format.Corrupt("a row group stores column %q as another type than the schema says", leaf.Path))
 			}
 		}
 	}
@@ -165,7 +152,8 @@ func (p *parse) chunks() (count int, offset int64) {
 	}
 	if count > 0 && len(p.columns) > 0 {
 		first := &p.columns[0].chunk
-		if offset = first.dataOffset; first.dictionaryOffset > 0 && first.dictionaryOffset < offset {
+		offset = first.dataOffset
+		if first.dictionaryOffset > 0 && first.dictionaryOffset < offset {
 			offset = first.dictionaryOffset
 		}
 	}
@@ -178,7 +166,7 @@ func (p *parse) columnChunk(c *chunk) {
 		switch {
 		case id == 1 && kind == tBinary:
 			if len(p.binary()) > 0 {
-				p.reject(corrupt("it is a summary whose row groups lie in other files"))
+				p.reject(format.Corrupt("it is a summary whose row groups lie in other files"))
 			}
 		case id == 3 && kind == tStruct:
 			p.columnMetaData(c)
@@ -198,19 +186,20 @@ func (p *parse) columnMetaData(c *chunk) {
 			case 1:
 				c.physical = v
 			case 4:
-				p.noteCodec(format.CompressionCodec(v))
+				p.noteCodec(spec.CompressionCodec(v))
 			case 5:
 				c.values = v
 			case 7:
-				if c.size = v; v < 0 || v > p.dataEnd {
-					p.reject(corrupt("the footer describes a column of %d bytes, but only %d precede it", v, p.dataEnd))
+				c.size = v
+				if v < 0 || v > p.dataEnd {
+					p.reject(format.Corrupt("the footer describes a column of %d bytes, but only %d precede it", v, p.dataEnd))
 				}
 			case 9:
 				c.dataOffset = v
 			case 11:
 				c.dictionaryOffset = v
 			}
-		case id == 2 && kind == tList && c.physical == int64(format.Boolean):
+		case id == 2 && kind == tList && c.physical == int64(spec.Boolean):
 			p.booleanEncodings()
 		case id == 12 && kind == tStruct:
 			p.statistics(c)
@@ -255,7 +244,7 @@ func (p *parse) columnOrders() {
 		}
 		for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
 			// 1 is the order that the type defines, 2 is IEEE 754's total order.
-			if id == 1 || id == 2 && p.schema.Leaves[i].layout.floating() {
+			if id == 1 || id == 2 && p.schema.stored[i].encoding.floating() {
 				p.columns[i].order = knownOrder
 			}
 			p.skip(kind, 2)

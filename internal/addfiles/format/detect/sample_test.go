@@ -1,4 +1,4 @@
-package footer
+package detect
 
 import (
 	"encoding/binary"
@@ -7,6 +7,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/orc"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/parquet"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
 
@@ -15,21 +18,21 @@ type inMemory []byte
 func (b inMemory) Size() int64                           { return int64(len(b)) }
 func (b inMemory) Range(offset, n int64) ([]byte, error) { return b[offset : offset+n], nil }
 
-func read(f File) (Footer, []byte) {
-	found, stats, err := (&Decoder{Schemas: &Schemas{}, CountAvroRows: true}).Read(f, 64)
+func read(f format.File) format.Facts {
+	found, err := (&Reader{Schemas: &Schemas{}, CountAvroRows: true}).Read(f, 64)
 	if err != nil {
 		panic(err)
 	}
-	return found, stats
+	return found
 }
 
 // framed makes a Parquet file of a footer, after room for the data that it describes.
 func framed(footer []byte) inMemory {
-	return slices.Concat([]byte(parquetMagic), make([]byte, 4096), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(parquetMagic))
+	return slices.Concat([]byte(parquet.Magic), make([]byte, 4096), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(parquet.Magic))
 }
 
 func footerOf(file []byte) []byte {
-	end := len(file) - trailerSize
+	end := len(file) - parquet.TrailerSize
 	return file[end-int(binary.LittleEndian.Uint32(file[end:])) : end]
 }
 
@@ -53,8 +56,8 @@ func orcSample() []byte {
 	footer := number(text(text(nil, 4, root), 4, number(nil, 1, longKind)), 6, 2)
 	// One chunk, stored as it is.
 	footer = append([]byte{byte(len(footer)<<1 | 1), 0, 0}, footer...)
-	postscript := text(number(number(nil, 1, uint64(len(footer))), 2, zlib), 8000, []byte(orcMagic))
-	return slices.Concat([]byte(orcMagic), footer, postscript, []byte{byte(len(postscript))})
+	postscript := text(number(number(nil, 1, uint64(len(footer))), 2, zlib), 8000, []byte(orc.Magic))
+	return slices.Concat([]byte(orc.Magic), footer, postscript, []byte{byte(len(postscript))})
 }
 
 func avroSample() []byte {

@@ -1,15 +1,18 @@
-package footer
+package detect
 
 import (
 	"bytes"
+	"reflect"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/orc"
 )
 
 // checkRead holds that any bytes give a problem with a remedy, or a footer that later steps can rely on.
 func checkRead(t *testing.T, file inMemory) {
-	found, compact := read(file)
+	found := read(file)
 	switch {
 	case found.Problem != nil:
 		if found.Problem.Code.Remedy() == "" || found.Schema != nil {
@@ -18,23 +21,23 @@ func checkRead(t *testing.T, file inMemory) {
 		return
 	case found.Schema == nil || found.Rows < 0:
 		t.Fatalf("a file without a problem gives %+v", found)
-	case found.Format != Parquet || found.Rows == 0:
+	case found.Format != format.Parquet || found.Rows == 0:
 		return
 	}
-	var stats Stats
-	if err := stats.Decode(compact); err != nil || len(stats.Columns) != len(found.Schema.Leaves) {
+	var stats format.Stats
+	if err := stats.Decode(found.Stats); err != nil || len(stats.Columns) != len(found.Schema.Leaves) {
 		t.Fatalf("%d leaves have %d statistics: %v", len(found.Schema.Leaves), len(stats.Columns), err)
 	}
 	for i, c := range stats.Columns {
 		checkColumn(t, found.Schema.Leaves[i].Path, c, found.Rows)
 	}
-	if again, rest, ok := ParseStored(AppendStored(nil, found, compact), found.Schema); !ok || again != found || !bytes.Equal(rest, compact) {
+	if again, ok := format.ParseStored(format.AppendStored(nil, found), found.Schema); !ok || !reflect.DeepEqual(again, found) {
 		t.Fatalf("%+v comes back from the cache as %+v", found, again)
 	}
 }
 
-func checkColumn(t *testing.T, path column.Path, c Column, rows int64) {
-	if c.Nulls > rows || c.NaNs > rows || c.Values != Missing && c.Values != rows {
+func checkColumn(t *testing.T, path column.Path, c format.Column, rows int64) {
+	if c.Nulls > rows || c.NaNs > rows || c.Values != format.Missing && c.Values != rows {
 		t.Fatalf("column %q of %d rows has the counts %+v", path, rows, c)
 	}
 	if c.Min != nil && path.Field().Type.Compare(c.Min, c.Max) > 0 {
@@ -51,8 +54,8 @@ func FuzzParquetFooter(f *testing.F) {
 }
 
 func FuzzORC(f *testing.F) {
-	f.Add(orcSample()[len(orcMagic):])
-	f.Fuzz(func(t *testing.T, rest []byte) { checkRead(t, append([]byte(orcMagic), rest...)) })
+	f.Add(orcSample()[len(orc.Magic):])
+	f.Fuzz(func(t *testing.T, rest []byte) { checkRead(t, append([]byte(orc.Magic), rest...)) })
 }
 
 func FuzzAvro(f *testing.F) {

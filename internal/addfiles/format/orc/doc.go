@@ -1,0 +1,2 @@
+// Package orc reads an ORC file's row count and top-level columns from its footer.
+package orc

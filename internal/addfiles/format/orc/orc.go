@@ -1,0 +1,138 @@
+package orc
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"strconv"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+)
+
+// The field numbers in this file are those of orc_proto.proto.
+
+// Magic begins a file, and is in its postscript.
+const Magic = "ORC"
+
+const tailSize = 16 << 10
+
+var errFooter = errors.New("its footer is cut off or cannot be decoded")
+
+// Read examines the end of a file that is not empty: the footer, the postscript, and one byte with the
+// postscript's length. An error is one of f's: a fault in the bytes is the facts' Problem.
+func Read(f format.File, outlines *format.Outlines) (format.Facts, error) {
+	size := f.Size()
+	tail, err := f.Range(size-min(size, tailSize), min(size, tailSize))
+	if err != nil {
+		return format.Facts{}, err
+	}
+	ps, ok := parsePostscript(tail, size)
+	if !ok {
+		return format.ORC.Damaged(errFooter), nil
+	}
+	need := ps.footerSize + ps.size
+	if need > int64(len(tail)) {
+		if tail, err = f.Range(size-need, need); err != nil {
+			return format.Facts{}, err
+		}
+	}
+	rows, columns, err := parseFooter(tail[int64(len(tail))-need:][:ps.footerSize], ps.codec)
+	if err != nil {
+		return format.ORC.Damaged(err), nil
+	}
+	return format.Facts{Format: format.ORC, Schema: outlines.Of(columns), Rows: rows}, nil
+}
+
+type postscript struct {
+	// size includes the file's last byte.
+	size, footerSize int64
+	codec            uint64
+}
+
+func parsePostscript(tail []byte, fileSize int64) (postscript, bool) {
+	size := int64(tail[len(tail)-1]) + 1
+	if size > int64(len(tail)) {
+		return postscript{}, false
+	}
+	m, ok := parseMessage(tail[int64(len(tail))-size : len(tail)-1])
+	footerSize, magic := m.numbers[1], m.bytes[8000]
+	if !ok || len(magic) != 1 || string(magic[0]) != Magic || footerSize > uint64(min(fileSize-size, format.MaxFooterSize)) {
+		return postscript{}, false
+	}
+	return postscript{size: size, footerSize: int64(footerSize), codec: m.numbers[2]}, true
+}
+
+func parseFooter(chunks []byte, codec uint64) (rows int64, columns []format.OutlineColumn, err error) {
+	encoded, err := inflate(chunks, codec)
+	if err != nil {
+		return 0, nil, err
+	}
+	footer, ok := parseMessage(encoded)
+	if !ok || footer.numbers[6] > math.MaxInt64 {
+		return 0, nil, errFooter
+	}
+	columns, err = topLevelColumns(footer.bytes[4])
+	return int64(footer.numbers[6]), columns, err
+}
+
+func topLevelColumns(types [][]byte) ([]format.OutlineColumn, error) {
+	if len(types) == 0 {
+		return nil, errFooter
+	}
+	root, ok := parseMessage(types[0])
+	if !ok {
+		return nil, errFooter
+	}
+	subtypes := bytes.Join(root.bytes[2], nil)
+	var columns []format.OutlineColumn
+	for _, name := range root.bytes[3] {
+		c := format.OutlineColumn{Name: string(name), ID: column.NoID}
+		if index, n := protowire.ConsumeVarint(subtypes); n > 0 && index < uint64(len(types)) {
+			c.ID, subtypes = fieldID(types[index]), subtypes[n:]
+		}
+		columns = append(columns, c)
+	}
+	return columns, nil
+}
+
+func fieldID(encodedType []byte) int {
+	t, _ := parseMessage(encodedType)
+	for _, encoded := range t.bytes[7] {
+		if pair, _ := parseMessage(encoded); string(bytes.Join(pair.bytes[1], nil)) == "iceberg.id" {
+			if id, err := strconv.Atoi(string(bytes.Join(pair.bytes[2], nil))); err == nil {
+				return id
+			}
+		}
+	}
+	return column.NoID
+}
+
+// message is a protobuf message, one level deep.
+type message struct {
+	numbers map[protowire.Number]uint64
+	bytes   map[protowire.Number][][]byte
+}
+
+func parseMessage(b []byte) (message, bool) {
+	const mostFields = 10 * format.MaxColumns
+	m := message{numbers: map[protowire.Number]uint64{}, bytes: map[protowire.Number][][]byte{}}
+	for fields := 0; len(b) > 0; fields++ {
+		number, kind, length := protowire.ConsumeField(b)
+		if length < 0 || fields > mostFields {
+			return m, false
+		}
+		_, _, tag := protowire.ConsumeTag(b)
+		if kind == protowire.VarintType {
+			m.numbers[number], _ = protowire.ConsumeVarint(b[tag:])
+		}
+		if kind == protowire.BytesType {
+			value, _ := protowire.ConsumeBytes(b[tag:])
+			m.bytes[number] = append(m.bytes[number], value)
+		}
+		b = b[length:]
+	}
+	return m, true
+}
