@@ -2,14 +2,10 @@
 source=$root/bench/peers
 inputs=("$source/spark/pom.xml" "$source/beam/pom.xml")
 path=$dir
+. "$root/scripts/tools/maven.bash"
 
 install_tool() {
-  local java mvn peer
-  java=$("$root/scripts/tool" java)
-  mvn=$("$root/scripts/tool" mvn)
   rm -rf "$dir"
-  for peer in spark beam; do
-    PATH=${java%/*}:$PATH "$mvn" --batch-mode --quiet --file "$source/$peer/pom.xml" -DincludeScope=runtime \
-      -DoutputDirectory="$dir/$peer" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
-  done
+  maven_libraries "$source/spark/pom.xml" "$dir/spark"
+  maven_libraries "$source/beam/pom.xml" "$dir/beam"
 }
