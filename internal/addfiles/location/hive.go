@@ -34,7 +34,8 @@ func unescape(s string) string {
 	for i := 0; i < len(s); i++ {
 		if s[i] == '%' && i+2 < len(s) {
 			if decoded, err := hex.AppendDecode(out, []byte(s[i+1:i+3])); err == nil {
-				out, i = decoded, i+2
+				out = decoded
+				i += 2
 				continue
 			}
 		}

@@ -30,7 +30,8 @@ func Absolute(typed, workDir string) (string, error) {
 	if m == nil {
 		return localPath(typed, workDir), nil
 	}
-	scheme, rest := strings.ToLower(m[1]), typed[len(m[1])+1:]
+	scheme := strings.ToLower(m[1])
+	rest := typed[len(m[1])+1:]
 	if scheme == "file" {
 		if afterSlashes, ok := strings.CutPrefix(rest, "//"); ok {
 			rest = afterSlashes
@@ -58,7 +59,8 @@ func localPath(p, workDir string) string {
 	if driveSyntax.MatchString(p) {
 		p = strings.ReplaceAll(strings.TrimPrefix(p, "/"), `\`, "/")
 	}
-	if p = path.Clean(p); folder && p != "/" {
+	p = path.Clean(p)
+	if folder && p != "/" {
 		p += "/"
 	}
 	return p

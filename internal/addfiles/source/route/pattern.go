@@ -21,8 +21,12 @@ type Pattern struct {
 	// Prefix is the absolute folder that a listing must cover.
 	Prefix string
 	names  []string
-	// whole and head match what follows Prefix: all of it, and the folders up to the last placeholder's.
-	whole, head *regexp.Regexp
+	// whole matches what follows Prefix.
+	whole *expression
+	// head matches the part of that up to the last placeholder's folder.
+	head *regexp.Regexp
+	// capturesSpellFolder is set if the last placeholder is in a folder's name, and that folder's path has no wildcard.
+	capturesSpellFolder bool
 	// byFolder is set if only a path's folder decides how it matches, as when the pattern ends in "/**".
 	byFolder bool
 }
@@ -88,13 +92,15 @@ func (p *Pattern) compile(rest string) error {
 		expr += globExpr(parts[i]) + "([^/]+)"
 	}
 	tail := parts[len(parts)-1]
-	if p.whole, err = regexp.Compile(expr + globExpr(tail) + "$"); err != nil {
+	if p.whole, err = compileExpression(expr + globExpr(tail) + "$"); err != nil {
 		return err
 	}
 	p.byFolder = tail == "/**" || rest == "**"
 	if len(p.names) > 0 {
 		// The last placeholder's folder ends at the next slash, or wherever a ** reaches one.
 		segment, _, slash := strings.Cut(tail, "/")
+		folder := rest[:len(rest)-len(tail)] + segment
+		p.capturesSpellFolder = slash && !strings.ContainsAny(folder, "*?")
 		before, _, anyDepth := strings.Cut(segment, "**")
 		if anyDepth {
 			before += "*"
@@ -122,7 +128,8 @@ func splitPlaceholders(text string) ([]string, error) {
 		case !captureName.MatchString(name):
 			return nil, fmt.Errorf("%q has a bad name; a placeholder's name consists of letters, digits, _ and -", "{"+name+"}")
 		}
-		parts, text = append(parts, literal, name), rest
+		parts = append(parts, literal, name)
+		text = rest
 	}
 }
 

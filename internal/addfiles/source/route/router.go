@@ -13,11 +13,15 @@ type Router struct {
 	pattern  *Pattern
 	template *Template
 	exclude  []*Glob
+	// ownFolders is set if each table has one folder, which no other shares.
+	ownFolders bool
 }
 
 // NewRouter joins a pattern, which is nil for a list of files going to one table, with a template.
 func NewRouter(pattern *Pattern, template *Template, exclude []*Glob) (*Router, error) {
-	return &Router{pattern: pattern, template: template, exclude: exclude}, template.CheckCaptures(pattern)
+	r := &Router{pattern: pattern, template: template, exclude: exclude}
+	r.ownFolders = pattern != nil && pattern.capturesSpellFolder && template.determines(pattern.names)
+	return r, template.CheckCaptures(pattern)
 }
 
 // Prefix is the folder to list, or "" without a pattern.
@@ -53,6 +57,15 @@ var (
 // Route decides about one absolute location.
 func (r *Router) Route(path string) Destination { return r.Sequence().Route(path) }
 
+// TableFolder returns the folder that holds all files of the table to which path was routed,
+// or "" unless the pattern gives each table a folder of its own.
+func (r *Router) TableFolder(path string, to Destination) string {
+	if !r.ownFolders || to.Table == "" {
+		return ""
+	}
+	return path[:to.HiveFrom]
+}
+
 // Sequence routes the paths of a listing, in which those of one folder come together. It is for one goroutine.
 type Sequence struct {
 	router *Router
@@ -76,14 +89,16 @@ func (s *Sequence) Route(path string) Destination {
 	if r.pattern == nil {
 		return Destination{Table: r.FixedTable()}
 	}
-	if folder := location.Folder(path); !r.pattern.byFolder || folder != s.folder || folder == "" {
-		s.folder, s.last = folder, r.match(path)
+	folder := location.Folder(path)
+	if !r.pattern.byFolder || folder != s.folder || folder == "" {
+		s.folder = folder
+		s.last = r.match(path)
 	}
 	return s.last
 }
 
 func (r *Router) match(path string) Destination {
-	captures, hiveFrom, ok := r.pattern.match(r.pattern.whole, path)
+	captures, hiveFrom, ok := r.pattern.match(r.pattern.whole.Regexp, path)
 	if !ok {
 		return Destination{Problem: unmatched}
 	}

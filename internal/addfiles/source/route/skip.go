@@ -1,7 +1,6 @@
 package route
 
 import (
-	"regexp"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
@@ -11,9 +10,9 @@ import (
 type Glob struct {
 	// prefix and rest match the glob read as a location.
 	prefix string
-	rest   *regexp.Regexp
+	rest   *expression
 	// relative matches the path below the listed folder; nil for an absolute glob.
-	relative *regexp.Regexp
+	relative *expression
 }
 
 // ParseGlob checks an exclusion. A relative one is tried against the path below
@@ -32,7 +31,7 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 		return nil, err
 	}
 	g := &Glob{prefix: prefix}
-	if g.rest, err = regexp.Compile("(?s)^" + globExpr(rest) + "$"); err != nil {
+	if g.rest, err = compileExpression("(?s)^" + globExpr(rest) + "$"); err != nil {
 		return nil, err
 	}
 	if location.IsAbsolute(text) {
@@ -44,9 +43,10 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	}
 	start := "(?s)^"
 	if deeper, anyDepth := strings.CutPrefix(text, "**/"); anyDepth || !strings.Contains(text, "/") {
-		start, text = "(?s)^(?:.*/)?", deeper
+		start = "(?s)^(?:.*/)?"
+		text = deeper
 	}
-	g.relative, err = regexp.Compile(start + globExpr(text) + "$")
+	g.relative, err = compileExpression(start + globExpr(text) + "$")
 	return g, err
 }
 

@@ -55,6 +55,26 @@ func (t *Template) CheckCaptures(p *Pattern) error {
 	return nil
 }
 
+func (t *Template) uses(placeholder string) bool {
+	for i := 1; i < len(t.parts); i += 2 {
+		if t.parts[i] == placeholder {
+			return true
+		}
+	}
+	return false
+}
+
+// determines reports whether a table's name tells the value of each placeholder. Only a dot, which no
+// value holds, keeps two apart: "{a}_{b}" renders x_y and z as it does x and y_z.
+func (t *Template) determines(placeholders []string) bool {
+	for i := 2; i < len(t.parts)-1; i += 2 {
+		if !strings.Contains(t.parts[i], ".") {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(placeholders, func(name string) bool { return !t.uses(name) })
+}
+
 func (t *Template) render(names, captures []string) (string, error) {
 	name := t.parts[0]
 	for i := 1; i < len(t.parts); i += 2 {
