@@ -31,12 +31,13 @@ type Settings struct {
 
 // Engine plans and applies jobs against one catalog. It is safe for concurrent use.
 type Engine struct {
-	Address  catalog.Address
-	maxReads int
-	stores   *store.Stores
-	cache    cache.Dir
-	redactor finding.Redactor
-	schemas  detect.Schemas
+	Address   catalog.Address
+	maxReads  int
+	stores    *store.Stores
+	connector catalog.Connector
+	cache     cache.Dir
+	redactor  finding.Redactor
+	schemas   detect.Schemas
 }
 
 // New checks the settings. It connects to nothing.
@@ -45,9 +46,10 @@ func New(settings Settings) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	stores := store.New(address.Properties, cmp.Or(settings.MaxReads, DefaultRemoteReads))
 	return &Engine{
 		Address: address, maxReads: settings.MaxReads, cache: cache.Dir(settings.CacheDir),
-		stores:   store.New(address.Properties, cmp.Or(settings.MaxReads, DefaultRemoteReads)),
+		stores: stores, connector: catalog.NewConnector(address, stores.AWS),
 		redactor: finding.NewRedactor(address.Secrets()...),
 	}, nil
 }

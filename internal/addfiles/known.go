@@ -22,7 +22,8 @@ import (
 // reconciler compares the files of a listing with those that their table knows.
 type reconciler struct {
 	*tableRun
-	run *Run
+	run  *Run
+	disk store.Store
 	// like is a location that shows how this lake's paths are spelled.
 	like, home string
 	byPath     map[string]*plan.File
@@ -40,8 +41,12 @@ func (t *tableRun) markKnown(ctx context.Context, run *Run) error {
 	if t.base == nil || t.base.Metadata().CurrentSnapshot() == nil {
 		return nil
 	}
+	disk, err := run.engine.stores.For(ctx, "/")
+	if err != nil {
+		return err
+	}
 	r := reconciler{
-		tableRun: t, run: run, like: run.job.Router.Prefix(), byPath: make(map[string]*plan.File, len(t.files)),
+		tableRun: t, run: run, disk: disk, like: run.job.Router.Prefix(), byPath: make(map[string]*plan.File, len(t.files)),
 		byTarget: map[string]*plan.File{}, resolved: map[string]string{}, missing: map[string]*plan.File{},
 	}
 	for _, f := range t.files {
@@ -82,10 +87,10 @@ func (r *reconciler) lookAgain(ctx context.Context) error {
 		return err
 	}
 	var mu sync.Mutex
-	err = lake.List(ctx, folder, func(objects []store.Object) {
+	err = lake.List(ctx, folder, store.ListOptions{Fate: r.run.job.Router.Fate}, func(batch store.Batch) {
 		mu.Lock()
 		defer mu.Unlock()
-		for _, o := range objects {
+		for _, o := range batch.Objects {
 			if f := r.missing[o.Path]; f != nil && o.Err == nil && o.Size == f.Size {
 				f.Standing, f.Problem, f.ModTime, f.ETag = plan.Registered, nil, o.ModTime, o.ETag
 			}
@@ -136,14 +141,14 @@ func (r *reconciler) find(path string) *plan.File {
 	resolved, ok := r.resolved[folder]
 	if !ok {
 		var err error
-		if resolved, err = store.Resolve(folder); err != nil {
+		if resolved, err = r.disk.Resolve(folder); err != nil {
 			resolved = folder
 		}
 		r.resolved[folder] = resolved
 	}
 	target := resolved + path[len(folder):]
 	if info, err := os.Lstat(target); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		target, _ = store.Resolve(target)
+		target, _ = r.disk.Resolve(target)
 	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

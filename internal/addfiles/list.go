@@ -112,7 +112,7 @@ func (l *lister) listFolders(ctx context.Context) error {
 	pool.SetLimit(tablesAtOnce)
 	for _, folder := range l.folders() {
 		pool.Go(func() error {
-			err := lake.List(ctx, folder, l.take)
+			err := lake.List(ctx, folder, store.ListOptions{Fate: l.job.Router.Fate}, func(b store.Batch) { l.take(b.Objects) })
 			if err != nil && folder != prefix && ctx.Err() == nil {
 				l.obstruct(folder, err)
 			} else if err != nil {

@@ -1,6 +1,7 @@
 package addfiles
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -46,7 +47,7 @@ type Run struct {
 
 // Plan is the dry run. An error means that the lake or the catalog cannot be used at all; its text is safe to show.
 func (e *Engine) Plan(ctx context.Context, job Job, scope Scope) (*Run, error) {
-	opened, err := catalog.Open(ctx, e.Address, e.stores.AWS)
+	opened, err := e.connector.Open(ctx)
 	if err != nil {
 		return nil, e.catalogError(err)
 	}
@@ -114,7 +115,7 @@ func (r *Run) plan(ctx context.Context, scope *Scope) error {
 			finding.Plural(late, "file"), scope.Cutoff.UTC().Format(time.RFC3339)))
 	}
 	r.warnOfUnreachableFiles()
-	if hazard := r.catalog.Hazard(); hazard != "" {
+	if hazard := cmp.Or(r.catalog.Traits().ForbidsOutsideFiles, r.catalog.Traits().UnsafeCommits); hazard != "" {
 		r.Warnings = append(r.Warnings, hazard)
 	}
 	return nil
@@ -184,7 +185,7 @@ func (r *Run) refuseTwins() {
 			continue
 		}
 		twin.hasTwin, t.hasTwin = true, true
-		if r.catalog.FoldsCase() || t.base != nil && twin.base != nil && t.base.Metadata().TableUUID() == twin.base.Metadata().TableUUID() {
+		if r.catalog.Traits().FoldsCase || t.base != nil && twin.base != nil && t.base.Metadata().TableUUID() == twin.base.Metadata().TableUUID() {
 			why := finding.New(finding.TableRefused, "this catalog takes %q and %q for one table; rename or exclude one of their folders", twin.name, t.name)
 			twin.refuse(r, why)
 			t.refuse(r, why)

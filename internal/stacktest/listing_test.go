@@ -26,7 +26,7 @@ func TestAListingOfSeveralPagesMissesNothingOnSeaweedFS(t *testing.T) {
 		t.Fatal(err)
 	}
 	var listed atomic.Int64
-	err = bucket.List(t.Context(), lake.URL+"/", func(objects []store.Object) { listed.Add(int64(len(objects))) })
+	err = bucket.List(t.Context(), lake.URL+"/", store.ListOptions{}, func(b store.Batch) { listed.Add(int64(len(b.Objects))) })
 	if err != nil || int(listed.Load()) != len(files) {
 		t.Errorf("listed %d files of %d, with the error %v", listed.Load(), len(files), err)
 	}

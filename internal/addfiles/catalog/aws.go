@@ -13,7 +13,7 @@ import (
 )
 
 // awsIdentity returns who we are to a catalog on AWS: the keys under a property prefix, or else the usual chain.
-// The keys of S3 do not serve, since the storage may be in another account, or not AWS's at all.
+// The keys of S3 are not used, since the storage may be in another account, or not AWS's at all.
 func (c *Catalog) awsIdentity(ctx context.Context, prefix, regionKey string) (aws.Config, error) {
 	p := c.Properties
 	options := []func(*config.LoadOptions) error{config.WithRegion(p[regionKey])}
@@ -22,14 +22,15 @@ func (c *Catalog) awsIdentity(ctx context.Context, prefix, regionKey string) (aw
 	}
 	cfg, err := config.LoadDefaultConfig(ctx, options...)
 	// No default: in a region that was guessed, every table would seem to be missing.
-	if cfg.Region = cmp.Or(cfg.Region, p["s3.region"]); err == nil && cfg.Region == "" {
+	cfg.Region = cmp.Or(cfg.Region, p["s3.region"])
+	if err == nil && cfg.Region == "" {
 		err = errors.New("it has no AWS region; set the property " + regionKey + ", or AWS_REGION")
 	}
 	return cfg, err
 }
 
 // openGlue keeps Glue's endpoint and keys to Glue's client. iceberg-go would read S3 with them too.
-func (c *Catalog) openGlue(ctx context.Context) error {
+func (*connector) openGlue(ctx context.Context, c *Catalog) error {
 	identity, err := c.awsIdentity(ctx, "glue.", icebergglue.Region)
 	if err != nil {
 		return err
@@ -41,7 +42,8 @@ func (c *Catalog) openGlue(ctx context.Context) error {
 	cfg := storage.Copy()
 	cfg.ServiceOptions = []func(string, any){func(_ string, options any) {
 		if o, ok := options.(*glue.Options); ok {
-			o.Region, o.Credentials = identity.Region, identity.Credentials
+			o.Region = identity.Region
+			o.Credentials = identity.Credentials
 			if endpoint := c.Properties[icebergglue.Endpoint]; endpoint != "" {
 				o.BaseEndpoint = &endpoint
 			}

@@ -3,25 +3,41 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/apache/iceberg-go"
 	icebergcatalog "github.com/apache/iceberg-go/catalog"
-	"github.com/apache/iceberg-go/catalog/hadoop"
+	icebergio "github.com/apache/iceberg-go/io"
+	"github.com/apache/iceberg-go/table"
 	"github.com/apache/iceberg-go/utils"
 	"github.com/aws/aws-sdk-go-v2/aws"
-
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
+
+// Backend is the part of an iceberg-go catalog that this package calls.
+// A write may fail with a *WriteError, if the backend knows what became of it.
+type Backend interface {
+	table.CatalogIO
+	CreateTable(context.Context, table.Identifier, *iceberg.Schema, ...icebergcatalog.CreateTableOpt) (*table.Table, error)
+	CreateNamespace(context.Context, table.Identifier, iceberg.Properties) error
+	LoadNamespaceProperties(context.Context, table.Identifier) (iceberg.Properties, error)
+}
 
 // Catalog is an open catalog. Opening one changes nothing. It is safe for concurrent use.
 type Catalog struct {
 	Address
+	traits Traits
+	// aws is nil if the catalog's tables never use AWS.
 	aws func() (*aws.Config, error)
 	// inner is nil for a SQL catalog whose database has not been set up.
-	inner   icebergcatalog.Catalog
+	inner Backend
+	// storage opens the files of a table that is yet to be created at a location.
+	storage  func(location string) table.FSysF
+	classify classifier
+	// enableWrites is nil if the catalog is writable as it is.
+	enableWrites func(context.Context) error
+	// release is nil if there is nothing to close.
 	release func()
 	vends   atomic.Bool
 
@@ -29,30 +45,26 @@ type Catalog struct {
 	namespaces map[string]*namespace
 }
 
-// Open connects. sharedAWS gives the configuration for S3 clients, so that a thousand tables share one pool.
-func Open(ctx context.Context, address Address, sharedAWS func() (*aws.Config, error)) (*Catalog, error) {
-	c := &Catalog{Address: address, aws: sharedAWS, namespaces: map[string]*namespace{}, release: func() {}}
-	var err error
-	switch c.Type {
-	case REST:
-		err = c.openREST(ctx)
-	case SQL:
-		err = c.openSQL(ctx, false)
-	case Glue:
-		err = c.openGlue(ctx)
-	case Hive:
-		err = c.openHive(ctx)
-	case Hadoop:
-		c.inner, err = hadoop.NewCatalog(c.Name, c.Properties[warehouseKey], c.Properties)
+// Over returns the Catalog for a backend that is already open, and that keeps all its tables in files.
+func Over(backend Backend, files icebergio.IO, address Address, traits Traits) *Catalog {
+	return &Catalog{
+		Address: address, traits: traits, inner: backend, classify: classifyByError, namespaces: map[string]*namespace{},
+		storage: func(string) table.FSysF {
+			return func(context.Context) (icebergio.IO, error) { return files, nil }
+		},
 	}
-	if err != nil {
-		return nil, err
-	}
-	return c, nil
 }
 
-// Close ends the connections.
-func (c *Catalog) Close() { c.release() }
+// Traits says how the catalog behaves.
+func (c *Catalog) Traits() Traits { return c.traits }
+
+// Close ends the connections. It may be called again. The tables that were
+// loaded can still be asked for what is in their metadata.
+func (c *Catalog) Close() {
+	if c.release != nil {
+		c.release()
+	}
+}
 
 func (c *Catalog) propertiesWith(key, value string) map[string]string {
 	p := map[string]string{key: value}
@@ -67,7 +79,9 @@ func (c *Catalog) propertiesWith(key, value string) map[string]string {
 // bind prepares a context for a call into iceberg-go. A broken AWS set-up is
 // left for iceberg-go to report, if it turns out to need one.
 func (c *Catalog) bind(ctx context.Context) context.Context {
-	if warehouse := c.Properties[warehouseKey]; c.Type != REST && warehouse != "" && !strings.HasPrefix(warehouse, "s3") {
+	warehouse := c.Properties[warehouseKey]
+	mayUseS3 := c.traits.ChoosesLocations || warehouse == "" || strings.HasPrefix(warehouse, "s3")
+	if c.aws == nil || !mayUseS3 {
 		return ctx
 	}
 	if cfg, err := c.aws(); err == nil {
@@ -91,19 +105,4 @@ func (c *Catalog) Load(ctx context.Context, name string) (*Table, error) {
 		return nil, err
 	}
 	return &Table{catalog: c, loaded: loaded}, nil
-}
-
-// FoldsCase reports whether names that differ only in case are one table.
-func (c *Catalog) FoldsCase() bool { return c.Type == Glue || c.Type == Hive }
-
-// Hazard says why commits to this catalog are not safe, or "".
-func (c *Catalog) Hazard() string {
-	if c.Properties[sigV4NameKey] == "s3tables" {
-		return "S3 Tables does not support files outside a table's location, though it may accept their commit. Register only files that you copied below that location."
-	}
-	if c.Type == Hadoop && !location.IsLocal(location.Respell(c.Properties[warehouseKey], "")) {
-		return fmt.Sprintf("%s cannot commit safely: an object store has no atomic rename, so of two writers at once, one may be lost. "+
-			"Make sure that nothing else writes to these tables, or use another type of catalog.", c.Address)
-	}
-	return ""
 }

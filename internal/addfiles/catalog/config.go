@@ -25,7 +25,7 @@ const (
 // Types lists them.
 var Types = []string{REST, SQL, Glue, Hive, Hadoop}
 
-// EmbeddedFolder holds the catalog that serves when none is configured.
+// EmbeddedFolder holds the catalog that is used when none is configured.
 const EmbeddedFolder = "iceberg-catalog"
 
 // Config names a catalog as the user did. Every field may be empty.
@@ -77,7 +77,8 @@ func (c Config) Resolve() (Address, error) {
 	a.URI = strings.TrimSpace(cmp.Or(c.URI, a.Properties["uri"]))
 	delete(a.Properties, "type")
 	delete(a.Properties, "uri")
-	if a.Embedded = a.URI == "" && a.Type == ""; a.Embedded {
+	a.Embedded = a.URI == "" && a.Type == ""
+	if a.Embedded {
 		a.URI = "sqlite:///" + EmbeddedFolder + "/catalog.db"
 		a.Properties[warehouseKey] = cmp.Or(a.Properties[warehouseKey], EmbeddedFolder+"/warehouse")
 	}
@@ -86,7 +87,8 @@ func (c Config) Resolve() (Address, error) {
 	}
 	if strings.HasPrefix(strings.ToLower(a.URI), "sqlite") {
 		_, path, _ := strings.Cut(a.URI, ":///")
-		if path, _, _ = strings.Cut(path, "?"); path == "" || path == ":memory:" {
+		path, _, _ = strings.Cut(path, "?")
+		if path == "" || path == ":memory:" {
 			return Address{}, errors.New("catalog_uri names no SQLite file; write sqlite:///relative/path.db, or sqlite:////absolute/path.db with four slashes")
 		}
 		var err error
@@ -172,7 +174,8 @@ func (a *Address) resolveWarehouse(workDir string) error {
 	if strings.ContainsAny(warehouse, "%?#") {
 		return fmt.Errorf("warehouse is %q, but readers disagree on what %%, ? and # mean in a table's location; choose another folder", warehouse)
 	}
-	if warehouse = strings.TrimSuffix(warehouse, "/"); location.IsLocal(warehouse) {
+	warehouse = strings.TrimSuffix(warehouse, "/")
+	if location.IsLocal(warehouse) {
 		// iceberg-go would percent-encode the metastore's pointer to each table, which no other reader decodes.
 		if (a.Type == Hive || a.Type == Glue) && (&url.URL{Path: warehouse}).EscapedPath() != warehouse {
 			return fmt.Errorf("warehouse is %q, but other engines could not open this catalog's tables there; choose a folder without blanks and non-ASCII letters", warehouse)

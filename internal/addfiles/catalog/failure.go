@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -38,10 +39,8 @@ func (a Address) Remedy(err error) string {
 		return "Grant the provider's credentials that permission in the catalog."
 	case otherTable.MatchString(err.Error()):
 		return "Give the Iceberg table another name or namespace, or drop that table from the metastore without its files."
-	case a.Type == Glue:
-		return "Check the AWS credentials, their permissions and the region, and warehouse and properties in the provider block."
 	}
-	return "Check catalog_uri, warehouse and properties in the provider block, and that the catalog and its storage are up."
+	return cmp.Or(kinds[a.Type].remedy, "Check catalog_uri, warehouse and properties in the provider block, and that the catalog and its storage are up.")
 }
 
 func (a Address) signsRequests() bool {

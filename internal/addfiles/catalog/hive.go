@@ -21,7 +21,7 @@ const (
 
 // openHive gives iceberg-go a client of our own. Its own has one connection, which calls
 // from several goroutines garble, and it waits for ever.
-func (c *Catalog) openHive(ctx context.Context) error {
+func (*connector) openHive(ctx context.Context, c *Catalog) error {
 	u, err := url.Parse(c.URI)
 	if err != nil {
 		return err
@@ -35,7 +35,8 @@ func (c *Catalog) openHive(ctx context.Context) error {
 		return err
 	}
 	client := metastore{hive_metastore.NewThriftHiveMetastoreClient(pool), pool}
-	c.inner, c.release = hive.NewCatalogWithClient(client, c.Properties), func() { _ = client.Close() }
+	c.inner = hive.NewCatalogWithClient(client, c.Properties)
+	c.release = func() { _ = client.Close() }
 	return nil
 }
 
@@ -96,7 +97,8 @@ func (p *thriftPool) use(ctx context.Context, call func(net.Conn) error) (err er
 	}
 	lent := conn
 	stop := context.AfterFunc(ctx, func() { _ = lent.Close() })
-	if err = call(conn); !stop() || err != nil {
+	err = call(conn)
+	if !stop() || err != nil {
 		_ = conn.Close()
 		conn = nil
 	}

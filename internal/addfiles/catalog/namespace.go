@@ -44,7 +44,9 @@ func (c *Catalog) lookUp(ctx context.Context, n *namespace, levels []string) err
 	if err != nil && !errors.Is(err, icebergcatalog.ErrNoSuchNamespace) {
 		return err
 	}
-	n.asked, n.exists, n.location = true, err == nil, properties["location"]
+	n.asked = true
+	n.exists = err == nil
+	n.location = properties["location"]
 	return nil
 }
 
@@ -53,7 +55,7 @@ var errNoWarehouse = errors.New("the catalog has no place for a new table; set w
 // CheckCreation reports whether a missing table's namespace exists, or why no table can be made there.
 func (c *Catalog) CheckCreation(ctx context.Context, table string) (namespaceExists bool, err error) {
 	id := identifier(table)
-	if c.FoldsCase() && len(id) > 2 {
+	if c.traits.FlatNamespaces && len(id) > 2 {
 		return false, errors.New("this type of catalog has only one level of namespaces; take a dot out of the table argument")
 	}
 	n, err := c.lockNamespace(ctx, id)
@@ -61,7 +63,7 @@ func (c *Catalog) CheckCreation(ctx context.Context, table string) (namespaceExi
 		return false, err
 	}
 	defer n.mu.Unlock()
-	if c.Type != REST && n.location == "" && c.Properties[warehouseKey] == "" {
+	if !c.traits.ChoosesLocations && n.location == "" && c.Properties[warehouseKey] == "" {
 		return false, errNoWarehouse
 	}
 	return n.exists, nil
@@ -82,16 +84,18 @@ func (c *Catalog) CreateNamespace(ctx context.Context, table string) error {
 	for depth := 1; depth < len(id); depth++ {
 		err = c.inner.CreateNamespace(c.bind(ctx), id[:depth], map[string]string{})
 	}
-	if lookUpErr := c.lookUp(ctx, n, id[:len(id)-1]); !n.exists {
+	lookUpErr := c.lookUp(ctx, n, id[:len(id)-1])
+	if !n.exists {
 		return errors.Join(err, lookUpErr)
 	}
 	return nil
 }
 
-// newLocation is where a catalog other than REST keeps a new table.
+// newLocation is where a new table goes, in a catalog that does not choose.
 func (c *Catalog) newLocation(ctx context.Context, id []string) (string, error) {
-	warehouse, name := c.Properties[warehouseKey], id[len(id)-1]
-	if c.Type == Hadoop {
+	warehouse := c.Properties[warehouseKey]
+	name := id[len(id)-1]
+	if c.traits.NamesAreFolders {
 		return strings.TrimPrefix(warehouse, "file://") + "/" + strings.Join(id, "/"), nil
 	}
 	n, err := c.lockNamespace(ctx, id)

@@ -27,7 +27,7 @@ const (
 	restConnections = 64
 )
 
-func (c *Catalog) openREST(ctx context.Context) error {
+func (*connector) openREST(ctx context.Context, c *Catalog) error {
 	network, err := c.httpTransport()
 	if err != nil {
 		return err
@@ -65,7 +65,8 @@ func (c *Catalog) openREST(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.inner, c.release = opened, network.CloseIdleConnections
+	c.inner = opened
+	c.release = network.CloseIdleConnections
 	return nil
 }
 

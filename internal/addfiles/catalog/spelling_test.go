@@ -11,7 +11,7 @@ func TestPropertiesOfJavaAndPyIcebergAreUnderstood(t *testing.T) {
 		given, env, want properties
 		refusal          string
 	}{
-		"client keys serve each service that has none of its own": {
+		"client keys are used for each service that has none of its own": {
 			given: properties{"client.access-key-id": "a", "client.secret-access-key": "b", "client.session-token": "c", "s3.access-key-id": "d"},
 			want:  properties{"glue.access-key-id": "a", "rest.session-token": "c", "s3.access-key-id": "d", "s3.session-token": ""},
 		},
@@ -26,7 +26,7 @@ func TestPropertiesOfJavaAndPyIcebergAreUnderstood(t *testing.T) {
 			given: properties{"adls.connection-string": "BlobEndpoint=https://lake.example.com/"},
 			want:  properties{"adls.connection-string.lake": "BlobEndpoint=https://lake.example.com/"},
 		},
-		"a SAS token in the environment serves both host names": {
+		"a SAS token in the environment is used for both host names": {
 			env:  properties{"AZURE_STORAGE_ACCOUNT": "lake", "AZURE_STORAGE_SAS_TOKEN": "?sig=1"},
 			want: properties{"adls.sas-token.lake.dfs.core.windows.net": "sig=1", "adls.sas-token.lake.blob.core.windows.net": "sig=1"},
 		},

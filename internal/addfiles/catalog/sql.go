@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	icebergsql "github.com/apache/iceberg-go/catalog/sql"
-	_ "github.com/jackc/pgx/v5/stdlib" // Registers the driver "pgx".
-	_ "modernc.org/sqlite"             // Registers the driver "sqlite".
+	"github.com/apache/iceberg-go/table"
+	_ "modernc.org/sqlite" // Registers the driver "sqlite".
 )
 
 // sqlCatalog is iceberg-go's, with the database behind it.
@@ -22,73 +22,99 @@ type sqlCatalog struct {
 	db *sql.DB
 }
 
-// openSQL connects. Only a writable connection creates the database and its tables.
-func (c *Catalog) openSQL(ctx context.Context, writable bool) error {
-	connect, dialect := c.connectPostgres, icebergsql.Postgres
-	probe := `SELECT to_regclass('iceberg_tables') IS NOT NULL AND to_regclass('iceberg_namespace_properties') IS NOT NULL`
-	if c.SQLiteFile != "" {
-		connect, dialect = c.connectSQLite, icebergsql.SQLite
-		probe = `SELECT count(*) = 2 FROM sqlite_master WHERE type = 'table' AND name IN ('iceberg_tables', 'iceberg_namespace_properties')`
+// database is a kind of SQL database, at one address.
+type database struct {
+	dialect icebergsql.SupportedDialect
+	// probe asks whether the catalog's own tables exist.
+	probe string
+	// connect returns nil if there is nothing to read yet. release may be called more than once.
+	connect func(writable bool) (db *sql.DB, release func(), err error)
+}
+
+func (k *connector) database() database {
+	if k.address.SQLiteFile != "" {
+		return database{
+			dialect: icebergsql.SQLite,
+			probe:   `SELECT count(*) = 2 FROM sqlite_master WHERE type = 'table' AND name IN ('iceberg_tables', 'iceberg_namespace_properties')`,
+			connect: func(writable bool) (*sql.DB, func(), error) { return connectSQLite(k.address.SQLiteFile, writable) },
+		}
 	}
-	db, err := connect(writable)
+	return database{
+		dialect: icebergsql.Postgres,
+		probe:   `SELECT to_regclass('iceberg_tables') IS NOT NULL AND to_regclass('iceberg_namespace_properties') IS NOT NULL`,
+		connect: func(bool) (*sql.DB, func(), error) { return k.postgres.borrow(k.address.URI) },
+	}
+}
+
+func (k *connector) openSQL(ctx context.Context, c *Catalog) error {
+	c.enableWrites = func(ctx context.Context) error {
+		k.settingUp.Lock()
+		defer k.settingUp.Unlock()
+		if err := c.connectSQL(ctx, k.database(), true); err != nil {
+			// Two processes that create the tables at the same moment can collide.
+			return c.connectSQL(ctx, k.database(), true)
+		}
+		return nil
+	}
+	return c.connectSQL(ctx, k.database(), false)
+}
+
+// connectSQL replaces the catalog's connection. Only a writable one creates the database and its tables.
+func (c *Catalog) connectSQL(ctx context.Context, d database, writable bool) error {
+	db, release, err := d.connect(writable)
 	if db == nil {
 		return err
 	}
 	var setUp bool
-	if err := db.QueryRowContext(ctx, probe).Scan(&setUp); err != nil || !setUp && !writable {
-		return errors.Join(err, db.Close())
+	err = db.QueryRowContext(ctx, d.probe).Scan(&setUp)
+	if err != nil || !setUp && !writable {
+		release()
+		return err
 	}
-	opened, err := icebergsql.NewCatalog(c.Name, db, dialect, c.propertiesWith("init_catalog_tables", strconv.FormatBool(!setUp)))
+	opened, err := icebergsql.NewCatalog(c.Name, db, d.dialect, c.propertiesWith("init_catalog_tables", strconv.FormatBool(!setUp)))
 	if err != nil {
-		return errors.Join(err, db.Close())
+		release()
+		return err
 	}
-	c.release()
-	c.inner, c.release = sqlCatalog{opened, db}, func() { _ = db.Close() }
+	c.Close()
+	c.inner = sqlCatalog{opened, db}
+	c.release = release
 	return nil
 }
 
-// connectSQLite returns nil if there is nothing to read yet.
-func (c *Catalog) connectSQLite(writable bool) (*sql.DB, error) {
+func connectSQLite(path string, writable bool) (db *sql.DB, release func(), err error) {
 	// Not mode=ro, which cannot roll back the journal of a writer that was killed.
 	options := "mode=rw&_pragma=query_only(1)"
 	if writable {
 		// A transaction that began by reading would fail at once if another process wrote meanwhile.
 		options = "_txlock=immediate"
-		if err := os.MkdirAll(filepath.Dir(c.SQLiteFile), 0o755); err != nil {
-			return nil, err
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return nil, nil, err
 		}
-	} else if _, err := os.Stat(c.SQLiteFile); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, nil
 	}
-	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(c.SQLiteFile, "/"), RawQuery: options + "&_pragma=busy_timeout(30000)"}
-	db, err := sql.Open("sqlite", file.String())
-	if err == nil {
-		// Waiting for the one connection is quicker than SQLite's sleeping on its own lock.
-		db.SetMaxOpenConns(1)
-	}
-	return db, err
-}
-
-func (c *Catalog) connectPostgres(bool) (*sql.DB, error) {
-	const connections = 8
-	u, err := url.Parse(c.URI)
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/"), RawQuery: options + "&_pragma=busy_timeout(30000)"}
+	db, err = sql.Open("sqlite", file.String())
 	if err != nil {
-		return nil, errors.New("catalog_uri is not a valid URI")
+		return nil, nil, err
 	}
-	query := u.Query()
-	if !query.Has("connect_timeout") {
-		query.Set("connect_timeout", "30")
-	}
-	u.Scheme, u.RawQuery = "postgresql", query.Encode()
-	db, err := sql.Open("pgx", u.String())
-	if err == nil {
-		db.SetMaxOpenConns(connections)
-		db.SetMaxIdleConns(connections)
-	}
-	return db, err
+	// Waiting for the one connection is quicker than SQLite's sleeping on its own lock.
+	db.SetMaxOpenConns(1)
+	return db, func() { _ = db.Close() }, nil
 }
 
-// unescapePointer mends the catalog's pointer to a local metadata file.
+func (s sqlCatalog) CommitTable(
+	ctx context.Context, id table.Identifier, requirements []table.Requirement, updates []table.Update,
+) (table.Metadata, string, error) {
+	committed, pointer, err := s.Catalog.CommitTable(ctx, id, requirements, updates)
+	if err != nil {
+		return nil, "", err
+	}
+	return committed, pointer, s.unescapePointer(ctx, pointer)
+}
+
+// unescapePointer fixes the catalog's pointer to a local metadata file.
 // iceberg-go percent-encodes blanks and non-ASCII letters in it, and no other reader decodes them.
 func (s sqlCatalog) unescapePointer(ctx context.Context, pointer string) error {
 	plain, err := url.PathUnescape(pointer)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 	icebergcatalog "github.com/apache/iceberg-go/catalog"
-	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 )
@@ -43,7 +42,7 @@ func (b Blueprint) options() []icebergcatalog.CreateTableOpt {
 // updates that create it. Committed together with a snapshot they create and fill
 // the table at once, and unlike a catalog's create call they keep our field ids.
 func (c *Catalog) Stage(ctx context.Context, name string, b Blueprint) (*Table, []table.Update, error) {
-	if c.Type == REST {
+	if c.traits.ChoosesLocations {
 		return c.stageOnServer(ctx, identifier(name), b)
 	}
 	id := identifier(name)
@@ -60,7 +59,7 @@ func (c *Catalog) Stage(ctx context.Context, name string, b Blueprint) (*Table, 
 	if err != nil {
 		return nil, nil, err
 	}
-	staged := table.New(id, metadata, "", icebergio.LoadFSFunc(c.Properties, location), nil)
+	staged := table.New(id, metadata, "", c.storage(location), nil)
 	return &Table{catalog: c, loaded: staged}, []table.Update{start}, nil
 }
 
@@ -149,7 +148,8 @@ func (t stager) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		s.answer = located(s.answer)
 	}
-	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(s.answer)), int64(len(s.answer))
+	response.Body = io.NopCloser(bytes.NewReader(s.answer))
+	response.ContentLength = int64(len(s.answer))
 	return response, nil
 }
 

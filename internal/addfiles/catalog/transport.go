@@ -8,12 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
 )
 
 const (
@@ -37,8 +38,8 @@ type transport struct {
 type exchange struct {
 	// status is that of the last answer, or 0.
 	status int
-	// doubtful is set once an attempt may have taken effect without our being told.
-	doubtful bool
+	// outcomeUnknown is set once an attempt may have taken effect without our being told.
+	outcomeUnknown bool
 	// throttled is set if the last answer asked for a pause.
 	throttled bool
 }
@@ -49,7 +50,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	write, _ := ctx.Value(exchangeKey{}).(*exchange)
 	timeouts := 0
-	for attempt, wait := 1, firstWait; ; attempt, wait = attempt+1, 2*wait {
+	backoff := retry.New(retry.Policy{First: firstWait, Attempts: attempts})
+	for {
 		response, err := t.once(request)
 		if write != nil {
 			write.note(response, err)
@@ -57,18 +59,13 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if errors.Is(err, errTimeout) {
 			timeouts++
 		}
-		pause := wait/2 + rand.N(wait/2)
-		if response != nil {
-			pause = max(pause, retryAfter(response))
-		}
-		if attempt == attempts || timeouts == timeoutsAllowed || ctx.Err() != nil || pause > longestRetryAfter ||
-			!worthRepeating(response, err, write != nil) {
+		pause := retryAfter(response)
+		hopeless := timeouts == timeoutsAllowed || ctx.Err() != nil || pause > longestRetryAfter
+		if hopeless || !worthRepeating(response, err, write != nil) || !backoff.Retry() {
 			return response, err
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
+		if err := backoff.SleepAtLeast(ctx, pause); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -128,11 +125,15 @@ func asksForPause(response *http.Response) bool {
 }
 
 func (e *exchange) note(response *http.Response, err error) {
-	if e.status = 0; response != nil {
+	e.status = 0
+	if response != nil {
 		e.status = response.StatusCode
 	}
 	refused := e.status >= http.StatusBadRequest && e.status < http.StatusInternalServerError && e.status != http.StatusRequestTimeout
-	e.doubtful, e.throttled = e.doubtful || !refused && !neverSent(err), asksForPause(response)
+	if !refused && !neverSent(err) {
+		e.outcomeUnknown = true
+	}
+	e.throttled = asksForPause(response)
 }
 
 func neverSent(err error) bool {
@@ -157,6 +158,9 @@ func worthRepeating(response *http.Response, err error, write bool) bool {
 }
 
 func retryAfter(response *http.Response) time.Duration {
+	if response == nil {
+		return 0
+	}
 	header := response.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second

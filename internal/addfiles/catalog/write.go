@@ -15,14 +15,10 @@ import (
 // EnableWrites must be called, while nothing else uses the catalog, before any
 // call that changes it. It sets up a SQL catalog's database if there is none.
 func (c *Catalog) EnableWrites(ctx context.Context) error {
-	if c.Type != SQL {
+	if c.enableWrites == nil {
 		return nil
 	}
-	if err := c.openSQL(ctx, true); err != nil {
-		// Two runs that create the tables at the same moment can collide.
-		return c.openSQL(ctx, true)
-	}
-	return nil
+	return c.enableWrites(ctx)
 }
 
 // WriteError is a failed write, and what is known about its effect.
@@ -30,16 +26,16 @@ type WriteError struct {
 	Err error
 	// Stale is set if the table had changed, so that planning again may help.
 	Stale bool
-	// Doubtful is set if the write may have taken effect, or may yet.
-	Doubtful bool
-	// Objected is set if a REST catalog's answer may mean that it dislikes what was to be written.
-	Objected bool
+	// OutcomeUnknown is set if the write may have taken effect, or may yet.
+	OutcomeUnknown bool
+	// Rejected is set if a REST catalog's answer may mean that it dislikes what was to be written.
+	Rejected bool
 	// Throttled is set if the catalog still asked for a pause when the transport gave up.
 	Throttled bool
 }
 
-// Unity Catalog objects with a 500.
-var objections = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity, http.StatusInternalServerError}
+// Unity Catalog rejects with a 500.
+var rejections = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity, http.StatusInternalServerError}
 
 func (e *WriteError) Error() string { return e.Err.Error() }
 func (e *WriteError) Unwrap() error { return e.Err }
@@ -47,14 +43,8 @@ func (e *WriteError) Unwrap() error { return e.Err }
 // Commit applies updates atomically. An error is a *WriteError.
 func (c *Catalog) Commit(ctx context.Context, name string, requirements []table.Requirement, updates []table.Update) (committed table.Metadata, err error) {
 	err = c.write(ctx, func(ctx context.Context) error {
-		var pointer string
-		if committed, pointer, err = c.inner.CommitTable(ctx, identifier(name), requirements, updates); err != nil {
-			return err
-		}
-		if s, ok := c.inner.(sqlCatalog); ok {
-			return s.unescapePointer(ctx, pointer)
-		}
-		return nil
+		committed, _, err = c.inner.CommitTable(ctx, identifier(name), requirements, updates)
+		return err
 	})
 	return committed, err
 }
@@ -70,7 +60,7 @@ func (c *Catalog) CreateEmpty(ctx context.Context, name string, b Blueprint) err
 	}
 	err := create()
 	var failure *WriteError
-	if !errors.As(err, &failure) || !failure.Objected || failure.Doubtful || !strings.Contains(strings.ToLower(err.Error()), "location") {
+	if !errors.As(err, &failure) || !failure.Rejected || failure.OutcomeUnknown || !strings.Contains(strings.ToLower(err.Error()), "location") {
 		return err
 	}
 	// Glue's REST endpoint leaves the location to the client. Others forbid one, so it is not sent at first.
@@ -90,23 +80,36 @@ func (c *Catalog) CreateEmpty(ctx context.Context, name string, b Blueprint) err
 func (c *Catalog) write(ctx context.Context, call func(context.Context) error) error {
 	tracked := &exchange{}
 	err := call(context.WithValue(c.bind(ctx), exchangeKey{}, tracked))
-	switch {
-	case err == nil:
-		return nil
-	case c.Type == REST:
-		return &WriteError{
-			Err: err, Stale: tracked.status == http.StatusConflict, Doubtful: tracked.doubtful,
-			Objected: slices.Contains(objections, tracked.status), Throttled: tracked.throttled,
-		}
+	if err == nil || errors.As(err, new(*WriteError)) {
+		return err
 	}
-	// iceberg-go's own catalogs report a failed requirement in words alone.
-	unmet := strings.Contains(err.Error(), "requirement failed")
-	stale := unmet || errors.Is(err, table.ErrCommitFailed) || errors.Is(err, icebergcatalog.ErrTableAlreadyExists)
-	// Glue's client repeats requests by itself, so even a conflict may be with our own first attempt.
-	return &WriteError{Err: err, Stale: stale, Doubtful: !stale || c.Type == Glue && !unmet}
+	return c.classify(err, tracked)
 }
 
-// SettlesAtOnce reports whether a write is over when its call returns, so that a reload shows for good whether it took effect.
-func (c *Catalog) SettlesAtOnce() bool {
-	return c.SQLiteFile != "" || c.Type == Hadoop && c.Hazard() == ""
+// classifier says what is known about the effect of a write that failed.
+type classifier func(error, *exchange) *WriteError
+
+// classifyByStatus goes by what our own transport saw.
+func classifyByStatus(err error, tracked *exchange) *WriteError {
+	return &WriteError{
+		Err: err, Stale: tracked.status == http.StatusConflict, OutcomeUnknown: tracked.outcomeUnknown,
+		Rejected: slices.Contains(rejections, tracked.status), Throttled: tracked.throttled,
+	}
 }
+
+// classifyByError is for the catalogs whose commits iceberg-go carries out itself.
+func classifyByError(err error, _ *exchange) *WriteError {
+	stale := failedRequirement(err) || errors.Is(err, table.ErrCommitFailed) || errors.Is(err, icebergcatalog.ErrTableAlreadyExists)
+	return &WriteError{Err: err, Stale: stale, OutcomeUnknown: !stale}
+}
+
+// classifyRepeated is for a client that repeats requests by itself, so that even a conflict may be with
+// our own first attempt. Only the requirements are checked before anything is sent.
+func classifyRepeated(err error, tracked *exchange) *WriteError {
+	failure := classifyByError(err, tracked)
+	failure.OutcomeUnknown = !failedRequirement(err)
+	return failure
+}
+
+// failedRequirement reads the message, since iceberg-go has no error value for it.
+func failedRequirement(err error) bool { return strings.Contains(err.Error(), "requirement failed") }

@@ -73,7 +73,7 @@ func (r *run) send(ctx context.Context, c *change) (table.Metadata, error) {
 // explain adds the likely cause of an objection, which some catalogs leave out.
 func (r *run) explain(err error, target *catalog.Table) {
 	var failure *catalog.WriteError
-	if !errors.As(err, &failure) || !failure.Objected {
+	if !errors.As(err, &failure) || !failure.Rejected {
 		return
 	}
 	if i := slices.IndexFunc(r.Plan.Additions, func(a plan.Addition) bool { return !target.Encloses(a.Path) }); i >= 0 {

@@ -12,6 +12,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
 )
 
 // Job is one table's commit.
@@ -73,7 +74,7 @@ func Run(ctx context.Context, job Job) (snapshotID int64, err error) {
 		}
 	} else if id := r.landed(current); id != 0 {
 		return id, nil
-	} else if len(r.doubtful) == 0 || r.Catalog.SettlesAtOnce() {
+	} else if len(r.doubtful) == 0 || r.Catalog.Traits().SettlesAtOnce {
 		return 0, err
 	}
 	return 0, fmt.Errorf("%w: %w", ErrUnknown, err)
@@ -84,7 +85,7 @@ func (r *run) doubt() { r.doubtful, r.draft, r.conflicted = append(r.doubtful, r
 
 func (r *run) loop(ctx context.Context) (int64, error) {
 	var (
-		waits   = newBackoff(r.Plan.Shape.Properties)
+		waits   = retry.New(retryPolicy(r.Plan.Shape.Properties))
 		failure *catalog.WriteError
 	)
 	for {
@@ -117,13 +118,13 @@ func (r *run) loop(ctx context.Context) (int64, error) {
 		if !errors.As(err, &failure) {
 			return id, err
 		}
-		if failure.Doubtful {
+		if failure.OutcomeUnknown {
 			r.doubt()
-		} else if failure.Stale && r.Catalog.Type == catalog.REST {
+		} else if failure.Stale && r.Catalog.Traits().MayConflictWithItself {
 			r.conflicted = r.draft
 		}
-		if failure.Stale || failure.Doubtful && !failure.Throttled {
-			if err := waits.sleep(ctx); err != nil {
+		if failure.Stale || failure.OutcomeUnknown && !failure.Throttled {
+			if err := waits.Sleep(ctx); err != nil {
 				return 0, errors.Join(err, failure)
 			}
 		}
@@ -139,9 +140,9 @@ func asError(failure *catalog.WriteError) error {
 
 // worthAnotherTry is asked after a reload has shown that the failed attempt did
 // not land. Should it land late, the next one fails on the same requirements.
-func (r *run) worthAnotherTry(failure *catalog.WriteError, moved bool, waits *backoff) bool {
-	mayPass := failure.Stale || moved || failure.Doubtful && len(r.doubtful) < doubtsAllowed
-	return mayPass && !failure.Throttled && waits.allowsRetry()
+func (r *run) worthAnotherTry(failure *catalog.WriteError, moved bool, waits *retry.Backoff) bool {
+	mayPass := failure.Stale || moved || failure.OutcomeUnknown && len(r.doubtful) < doubtsAllowed
+	return mayPass && !failure.Throttled && waits.Retry()
 }
 
 // landed returns the snapshot id of a failed attempt that is in the table after all, or 0.

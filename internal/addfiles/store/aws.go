@@ -33,7 +33,9 @@ func awsConfig(properties map[string]string, connections int) (*aws.Config, erro
 	}
 	// The SDK keeps 10 idle connections a host, and would open a new one for nearly every footer.
 	pooled := client.WithTransportOptions(func(t *http.Transport) {
-		t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 0, connections, timeout
+		t.MaxIdleConns = 0
+		t.MaxIdleConnsPerHost = connections
+		t.ResponseHeaderTimeout = timeout
 	}).Freeze()
 	cfg.HTTPClient = wholeAnswers{next: pooled, timeout: timeout}
 	// Its warnings repeat, on standard error, what the failed call returns.
@@ -41,7 +43,9 @@ func awsConfig(properties map[string]string, connections int) (*aws.Config, erro
 	cfg.Region = cmp.Or(cfg.Region, "us-east-1")
 	cfg.Retryer = func() aws.Retryer {
 		return retry.NewStandard(func(o *retry.StandardOptions) {
-			o.MaxAttempts, o.RateLimiter, o.Backoff = attempts, ratelimit.None, retry.NewExponentialJitterBackoff(20*firstWait)
+			o.MaxAttempts = attempts
+			o.RateLimiter = ratelimit.None
+			o.Backoff = retry.NewExponentialJitterBackoff(20 * firstWait)
 		})
 	}
 	return cfg, nil
@@ -67,7 +71,8 @@ func (s *Stores) openS3(bucket string, retrier *retrier) (Store, error) {
 			o.Credentials = aws.AnonymousCredentials{}
 		}
 		// The lake's reads go straight into their buffers, under a retrier that also heeds throttling.
-		o.Retryer, o.HTTPClient = aws.NopRetryer{}, cfg.HTTPClient.(wholeAnswers).next
+		o.Retryer = aws.NopRetryer{}
+		o.HTTPClient = cfg.HTTPClient.(wholeAnswers).next
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	})
 	return &s3Store{client: client, bucket: bucket, root: "s3://" + bucket + "/", retrier: retrier}, nil

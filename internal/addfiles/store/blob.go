@@ -42,13 +42,23 @@ func openBlob(ctx context.Context, root string, properties map[string]string, re
 	return &blobStore{bucket: fileIO.Bucket, root: root, retrier: retrier}, nil
 }
 
-func (s *blobStore) List(ctx context.Context, folder string, emit func([]Object)) error {
+func (s *blobStore) List(ctx context.Context, folder string, _ ListOptions, emit func(Batch)) error {
+	folders := folderTracker{root: folder}
 	for token := blob.FirstPageToken; len(token) > 0; {
 		objects, next, err := s.page(ctx, folder, token)
 		if err != nil {
 			return err
 		}
-		emit(objects)
+		for _, o := range objects {
+			// Azure sorts a folder's own entry by its name without the slash, so "a-b/c" comes between it and "a/c".
+			if !strings.HasSuffix(o.Path, "/") {
+				folders.pass(o.Path)
+			}
+		}
+		if len(next) == 0 {
+			folders.leaveFor("")
+		}
+		emit(Batch{Objects: objects, Done: folders.take()})
 		token = next
 	}
 	return nil
@@ -56,10 +66,11 @@ func (s *blobStore) List(ctx context.Context, folder string, emit func([]Object)
 
 func (s *blobStore) page(ctx context.Context, folder string, token []byte) (objects []Object, next []byte, err error) {
 	err = s.retrier.do(ctx, 0, func(ctx context.Context) error {
-		var page []*blob.ListObject
-		if page, next, err = s.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: folder[len(s.root):], BeforeList: askAzureForMetadata}); err != nil {
+		page, following, err := s.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: folder[len(s.root):], BeforeList: askAzureForMetadata})
+		if err != nil {
 			return blobError(err)
 		}
+		next = following
 		for _, o := range page {
 			if isAzureFolder(o) {
 				o.Key += "/"
@@ -95,8 +106,13 @@ func isAzureFolder(o *blob.ListObject) bool {
 
 func (s *blobStore) Peek(ctx context.Context, folder string) ([]string, error) {
 	objects, _, err := s.page(ctx, folder, blob.FirstPageToken)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
 	return paths(objects), err
 }
+
+func (s *blobStore) Resolve(path string) (string, error) { return path, nil }
 
 func (s *blobStore) Stat(ctx context.Context, location string) (o Object, err error) {
 	err = s.retrier.do(ctx, 0, func(ctx context.Context) error {
@@ -139,14 +155,16 @@ func blobError(err error) error {
 		status int
 	)
 	answer := err
-	switch said := azureChain.FindStringSubmatch(err.Error()); {
+	said := azureChain.FindStringSubmatch(err.Error())
+	switch {
 	case errors.As(err, &azure):
 		status, answer = azure.StatusCode, fmt.Errorf("the Azure store answered %d %s", azure.StatusCode, azure.ErrorCode)
 	case errors.As(err, &google):
 		status, answer = google.Code, google
 	case errors.As(err, &token):
 		// OAuth2 refuses a grant with 400.
-		if status, answer = token.Response.StatusCode, token; status == http.StatusBadRequest {
+		status, answer = token.Response.StatusCode, token
+		if status == http.StatusBadRequest {
 			status = http.StatusUnauthorized
 		}
 	case said != nil:

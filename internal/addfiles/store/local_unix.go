@@ -9,7 +9,7 @@ import (
 )
 
 // These shortcuts run once for every file, where the os package would take twice the time in system
-// calls. They serve the ordinary case alone, and leave every other to the portable code.
+// calls. They handle the ordinary case alone, and leave every other to the portable code.
 
 // quickStat describes an entry of an open folder, if it is a regular file.
 func quickStat(dir *os.File, name string, o *Object) bool {

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strconv"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
 )
 
 const (
@@ -58,7 +59,8 @@ func newRetrier(connections int, timeout time.Duration) *retrier {
 // do runs a request that moves about size bytes.
 func (r *retrier) do(ctx context.Context, size int, request func(context.Context) error) error {
 	timeout := allowance(r.timeout, int64(size))
-	for attempt, wait := 1, firstWait; ; attempt, wait = attempt+1, 2*wait {
+	backoff := retry.New(retry.Policy{First: firstWait, Attempts: attempts})
+	for {
 		err := r.once(ctx, timeout, request)
 		var again transient
 		switch {
@@ -68,15 +70,13 @@ func (r *retrier) do(ctx context.Context, size int, request func(context.Context
 			return ctx.Err()
 		case !errors.As(err, &again):
 			return err
-		case attempt == attempts:
+		case !backoff.Retry():
 			return fmt.Errorf("%d attempts failed: %w", attempts, err)
 		case again.throttled:
-			wait *= 2
+			backoff.SlowDown()
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(wait/2 + rand.N(wait/2)):
+		if err := backoff.Sleep(ctx); err != nil {
+			return err
 		}
 	}
 }
@@ -103,7 +103,8 @@ func (r *retrier) release(err error) {
 	case err == nil:
 		r.wanted = min(r.wanted+1, r.all)
 	case errors.As(err, &failure) && failure.throttled && time.Since(r.halvedAt) > firstWait:
-		r.wanted, r.halvedAt = max(r.wanted/2, 1), time.Now()
+		r.wanted = max(r.wanted/2, 1)
+		r.halvedAt = time.Now()
 	}
 	r.held++
 	if spare := r.held - (r.all - r.wanted); spare > 0 {

@@ -68,6 +68,8 @@ func (s *s3Store) Stat(ctx context.Context, location string) (o Object, err erro
 	return o, err
 }
 
+func (s *s3Store) Resolve(path string) (string, error) { return path, nil }
+
 func etag(quoted *string) string { return strings.Trim(aws.ToString(quoted), `"`) }
 
 func s3Error(err error) error {

@@ -23,14 +23,15 @@ const listers = 16
 // Stores differ in the order of their keys, and in where they resume after a key that does not exist:
 // SeaweedFS goes folder by folder. So no key is compared with a cut. A range begins wherever the store
 // says, and runs until it meets the key with which another began.
-func (s *s3Store) List(ctx context.Context, folder string, emit func([]Object)) error {
+func (s *s3Store) List(ctx context.Context, folder string, _ ListOptions, emit func(Batch)) error {
 	prefix := s.key(folder)
 	openings, err := s.openRanges(ctx, prefix)
 	if err != nil {
 		return err
 	}
 	// Cuts that lead to the same key open one range. The listing's own first page always stays.
-	first, beginnings := openings[0], map[string]*s3.ListObjectsV2Output{}
+	first := openings[0]
+	beginnings := map[string]*s3.ListObjectsV2Output{}
 	openings = slices.DeleteFunc(openings, func(page *s3.ListObjectsV2Output) bool {
 		if len(page.Contents) == 0 {
 			return page != first
@@ -41,8 +42,12 @@ func (s *s3Store) List(ctx context.Context, folder string, emit func([]Object)) 
 	})
 	pool, ctx := errgroup.WithContext(ctx)
 	for _, opening := range openings {
+		folders := &folderTracker{root: folder, disabled: s.isDirectoryBucket()}
+		if opening != first {
+			folders.shared = s.root + *opening.Contents[0].Key
+		}
 		pool.Go(func() error {
-			return s.listRange(ctx, prefix, opening, emit, func(o types.Object) bool {
+			return s.listRange(ctx, prefix, opening, folders, emit, func(o types.Object) bool {
 				other := beginnings[*o.Key]
 				return other != nil && other != opening
 			})
@@ -51,6 +56,9 @@ func (s *s3Store) List(ctx context.Context, folder string, emit func([]Object)) 
 	return pool.Wait()
 }
 
+// isDirectoryBucket tells the buckets that list in no order, and cannot start after a key.
+func (s *s3Store) isDirectoryBucket() bool { return strings.HasSuffix(s.bucket, "--x-s3") }
+
 // openRanges returns the first page of each range, starting with that of the whole listing.
 func (s *s3Store) openRanges(ctx context.Context, prefix *string) ([]*s3.ListObjectsV2Output, error) {
 	first, err := s.page(ctx, &s3.ListObjectsV2Input{Prefix: prefix})
@@ -58,8 +66,7 @@ func (s *s3Store) openRanges(ctx context.Context, prefix *string) ([]*s3.ListObj
 		return nil, err
 	}
 	var cuts []string
-	// Directory buckets cannot start after a key.
-	if *first.IsTruncated && len(first.Contents) > 0 && !strings.HasSuffix(s.bucket, "--x-s3") {
+	if *first.IsTruncated && len(first.Contents) > 0 && !s.isDirectoryBucket() {
 		if cuts, err = s.cuts(ctx, *prefix, *first.Contents[0].Key, *first.Contents[len(first.Contents)-1].Key); err != nil {
 			return nil, err
 		}
@@ -99,7 +106,8 @@ func (s *s3Store) cuts(ctx context.Context, prefix, first, last string) ([]strin
 		folder += name + "/"
 	}
 	slices.Sort(candidates)
-	cuts, step := []string(nil), max(1, len(candidates)/listers)
+	var cuts []string
+	step := max(1, len(candidates)/listers)
 	for i := step - 1; i < len(candidates); i += step {
 		cuts = append(cuts, candidates[i])
 	}
@@ -126,13 +134,25 @@ func guessCuts(first, last string, nameFrom int) []string {
 }
 
 // listRange lists from a page on, and stops before the first key that another range has.
-func (s *s3Store) listRange(ctx context.Context, prefix *string, page *s3.ListObjectsV2Output, emit func([]Object), isTaken func(types.Object) bool) (err error) {
+func (s *s3Store) listRange(
+	ctx context.Context, prefix *string, page *s3.ListObjectsV2Output, folders *folderTracker, emit func(Batch), isTaken func(types.Object) bool,
+) (err error) {
 	for err == nil {
-		if end := slices.IndexFunc(page.Contents, isTaken); end >= 0 {
-			emit(s.objects(page.Contents[:end]))
-			return nil
+		own, following := page.Contents, ""
+		if end := slices.IndexFunc(own, isTaken); end >= 0 {
+			following = s.root + *own[end].Key
+			own = own[:end]
 		}
-		if emit(s.objects(page.Contents)); !*page.IsTruncated {
+		objects := s.objects(own)
+		for _, o := range objects {
+			folders.pass(o.Path)
+		}
+		isLast := following != "" || !*page.IsTruncated
+		if isLast {
+			folders.leaveFor(following)
+		}
+		emit(Batch{Objects: objects, Done: folders.take()})
+		if isLast {
 			return nil
 		}
 		page, err = s.page(ctx, &s3.ListObjectsV2Input{Prefix: prefix, ContinuationToken: page.NextContinuationToken})
@@ -180,6 +200,9 @@ func (s *s3Store) objects(page []types.Object) []Object {
 
 func (s *s3Store) Peek(ctx context.Context, folder string) ([]string, error) {
 	page, err := s.page(ctx, &s3.ListObjectsV2Input{Prefix: s.key(folder)})
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}

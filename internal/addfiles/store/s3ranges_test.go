@@ -79,10 +79,10 @@ func TestALongListingHasEveryKeyOnceInAnyOrderOfKeys(t *testing.T) {
 					t.Fatal(err)
 				}
 				var mu sync.Mutex
-				err = bucket.List(t.Context(), "s3://b/lake/", func(objects []Object) {
+				err = bucket.List(t.Context(), "s3://b/lake/", ListOptions{}, func(batch Batch) {
 					mu.Lock()
 					defer mu.Unlock()
-					got = append(got, paths(objects)...)
+					got = append(got, paths(batch.Objects)...)
 				})
 				slices.Sort(got)
 				slices.Sort(want)

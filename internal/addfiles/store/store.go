@@ -33,14 +33,39 @@ type Object struct {
 	Err error
 }
 
+// Batch is a part of a listing.
+type Batch struct {
+	Objects []Object
+	// Done names folders, ending in a slash and at any depth below the listed one, of which everything is
+	// in this batch or in one whose emit call has returned. A store may leave out any folder.
+	Done []string
+}
+
+// ListOptions are what a caller may say about a listing.
+type ListOptions struct {
+	// Fate is equal for two folders if the caller treats all paths below them alike. It bounds the
+	// paths under which a folder is listed where symbolic links lead to one another. Nil takes all
+	// folders for alike.
+	Fate func(folder string) string
+}
+
+// Opener finds the store that holds a location.
+type Opener interface {
+	For(ctx context.Context, path string) (Store, error)
+}
+
 // Store is one file system or bucket.
 type Store interface {
 	// List passes every file below folder to emit, in batches, in any order and
 	// from several goroutines. Unless it returns an error, nothing is left out.
-	List(ctx context.Context, folder string, emit func([]Object)) error
-	// Peek returns the locations of the first entries in a folder, if there is one.
+	List(ctx context.Context, folder string, options ListOptions, emit func(Batch)) error
+	// Peek returns the locations of the first entries in a folder. If there is no such
+	// folder it returns nothing, and no error.
 	Peek(ctx context.Context, folder string) ([]string, error)
 	Stat(ctx context.Context, path string) (Object, error)
+	// Resolve returns a file's or folder's own path, without symbolic links, or ErrNotFound.
+	// A store that has no links returns path, and does not ask whether it exists.
+	Resolve(path string) (target string, err error)
 	// Read fills buf from offset, out of the very version of the file that o describes.
 	Read(ctx context.Context, o Object, offset int64, buf []byte) error
 }
@@ -84,10 +109,11 @@ func (s *Stores) For(ctx context.Context, path string) (Store, error) {
 		return nil, err
 	}
 	var opened Store
-	if retry := newRetrier(s.connections, timeout); scheme == "s3" {
-		opened, err = s.openS3(bucket, retry)
+	retrier := newRetrier(s.connections, timeout)
+	if scheme == "s3" {
+		opened, err = s.openS3(bucket, retrier)
 	} else {
-		opened, err = openBlob(ctx, root+"/", s.properties, retry)
+		opened, err = openBlob(ctx, root+"/", s.properties, retrier)
 	}
 	if err == nil {
 		s.opened[root] = opened

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
-// wholeAnswers serves the clients that iceberg-go builds for table metadata. The SDK's timeouts and
+// wholeAnswers is for the clients that iceberg-go builds for table metadata. The SDK's timeouts and
 // retries end with an answer's header; reading the body here brings it under both.
 type wholeAnswers struct {
 	next    aws.HTTPClient

@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/apache/iceberg-go/catalog/hadoop"
+	icebergio "github.com/apache/iceberg-go/io"
+	"github.com/apache/iceberg-go/table"
+	"github.com/aws/aws-sdk-go-v2/aws"
+)
+
+// Connector opens one catalog any number of times. Each Catalog starts out knowing
+// nothing of namespaces, and has to be closed. It is safe for concurrent use.
+type Connector interface {
+	Open(ctx context.Context) (*Catalog, error)
+}
+
+// kind is all that follows from the name of a catalog's type.
+type kind struct {
+	open     func(*connector, context.Context, *Catalog) error
+	traits   func(Address) Traits
+	classify classifier
+	// remedy replaces the usual advice for a failure of no known cause.
+	remedy string
+}
+
+var kinds = map[string]kind{
+	REST:   {open: (*connector).openREST, traits: restTraits, classify: classifyByStatus},
+	SQL:    {open: (*connector).openSQL, traits: sqlTraits, classify: classifyByError},
+	Hive:   {open: (*connector).openHive, traits: metastoreTraits, classify: classifyByError},
+	Hadoop: {open: (*connector).openHadoop, traits: hadoopTraits, classify: classifyByError},
+	Glue: {
+		open: (*connector).openGlue, traits: metastoreTraits, classify: classifyRepeated,
+		remedy: "Check the AWS credentials, their permissions and the region, and warehouse and properties in the provider block.",
+	},
+}
+
+// connector holds what the open catalogs of one address share.
+type connector struct {
+	address  Address
+	aws      func() (*aws.Config, error)
+	postgres postgresPool
+	// settingUp lets one catalog at a time create the tables of a SQL database.
+	settingUp sync.Mutex
+}
+
+// NewConnector connects to nothing yet. sharedAWS gives the configuration for
+// S3 clients, so that a thousand tables share one pool.
+func NewConnector(address Address, sharedAWS func() (*aws.Config, error)) Connector {
+	return &connector{address: address, aws: sharedAWS}
+}
+
+func (k *connector) Open(ctx context.Context) (*Catalog, error) {
+	kind, known := kinds[k.address.Type]
+	if !known {
+		return nil, fmt.Errorf("there is no catalog of type %q", k.address.Type)
+	}
+	c := &Catalog{
+		Address: k.address, traits: kind.traits(k.address), classify: kind.classify, aws: k.aws, namespaces: map[string]*namespace{},
+		storage: func(location string) table.FSysF { return icebergio.LoadFSFunc(k.address.Properties, location) },
+	}
+	if err := kind.open(k, ctx, c); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (*connector) openHadoop(_ context.Context, c *Catalog) (err error) {
+	c.inner, err = hadoop.NewCatalog(c.Name, c.Properties[warehouseKey], c.Properties)
+	return err
+}
