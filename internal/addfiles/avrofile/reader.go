@@ -80,7 +80,8 @@ func (r *Reader) header() error {
 			return err
 		}
 		for ; count != 0; count-- {
-			if keys++; keys > maxHeaderKeys {
+			keys++
+			if keys > maxHeaderKeys {
 				return ErrDamaged
 			}
 			key, err := r.headerBytes(&room)
@@ -99,7 +100,8 @@ func (r *Reader) headerBytes(room *int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if *room -= size; size < 0 || *room < 0 {
+	*room -= size
+	if size < 0 || *room < 0 {
 		return nil, ErrDamaged
 	}
 	err = r.take(size)

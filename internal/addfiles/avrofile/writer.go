@@ -55,7 +55,8 @@ func (w *Writer) Add(record []byte) {
 		w.block = blocks.Get().(*bytes.Buffer)
 	}
 	w.block.Write(record)
-	if w.records++; w.block.Len() >= blockSize {
+	w.records++
+	if w.block.Len() >= blockSize {
 		w.flush()
 	}
 }
@@ -82,7 +83,9 @@ func (w *Writer) flush() {
 	// Writes to a bytes.Buffer do not fail.
 	_, _ = deflater.Write(w.block.Bytes())
 	_ = deflater.Close()
-	w.out = append(AppendBytes(binary.AppendVarint(w.out, w.records), deflated.Bytes()), w.sync[:]...)
+	w.out = binary.AppendVarint(w.out, w.records)
+	w.out = AppendBytes(w.out, deflated.Bytes())
+	w.out = append(w.out, w.sync[:]...)
 	deflaters.Put(deflater)
 	for _, used := range []*bytes.Buffer{w.block, deflated} {
 		used.Reset()

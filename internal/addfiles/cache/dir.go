@@ -71,7 +71,8 @@ func (d Dir) Trim(limit int64) {
 	}
 	slices.SortFunc(packs, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range packs {
-		if limit -= max(info.Size(), diskBlock); limit < 0 {
+		limit -= max(info.Size(), diskBlock)
+		if limit < 0 {
 			_ = os.Remove(filepath.Join(string(d), info.Name()))
 		}
 	}

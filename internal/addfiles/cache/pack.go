@@ -69,7 +69,8 @@ func (p *Pack) readIndex(size int64) {
 	offset := int64(0)
 	for row := range slices.Chunk(rows, rowSize) {
 		at := place{offset: offset, length: binary.LittleEndian.Uint32(row[len(Key{}):]), checksum: binary.LittleEndian.Uint64(row[rowSize-8:])}
-		if offset += int64(at.length); offset > valuesEnd {
+		offset += int64(at.length)
+		if offset > valuesEnd {
 			return
 		}
 		p.index[Key(row)] = at
@@ -130,7 +131,8 @@ func (w *PackWriter) Close() {
 		return
 	}
 	_, _ = w.out.Write(binary.LittleEndian.AppendUint32(w.index, uint32(len(w.index)/rowSize)))
-	flushErr, closeErr := w.out.Flush(), w.draft.Close()
+	flushErr := w.out.Flush()
+	closeErr := w.draft.Close()
 	if flushErr != nil || closeErr != nil || os.Rename(w.draft.Name(), w.target) != nil {
 		_ = os.Remove(w.draft.Name())
 	}

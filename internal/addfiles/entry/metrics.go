@@ -31,7 +31,8 @@ func Bind(file *format.Schema, pairs map[*column.Field]*column.Field, modes map[
 		if c == nil || c.Type.Is(column.Variant, column.Unknown) {
 			continue
 		}
-		if b.leafOf[c.ID] = i; modes[c.ID] != modeNone {
+		b.leafOf[c.ID] = i
+		if modes[c.ID] != modeNone {
 			b.leaves[i] = boundLeaf{column: c, mode: modes[c.ID]}
 		}
 	}

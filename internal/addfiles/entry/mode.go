@@ -48,13 +48,15 @@ func Modes(root *column.Field, properties map[string]string, order table.SortOrd
 
 	general, limit := modeDefault, maxInferred
 	if _, set := properties[defaultModeKey]; set {
-		general, limit = parse(defaultModeKey, modeDefault), math.MaxInt
+		general = parse(defaultModeKey, modeDefault)
+		limit = math.MaxInt
 	} else if n, err := strconv.Atoi(strings.TrimSpace(properties[maxInferredKey])); err == nil && n >= 0 {
 		limit = n
 	}
 	modes = map[int]Mode{}
 	for i, leaf := range leavesTopFirst(root, nil) {
-		if modes[leaf.ID] = general; i >= limit {
+		modes[leaf.ID] = general
+		if i >= limit {
 			modes[leaf.ID] = modeNone
 		}
 	}

@@ -2,6 +2,7 @@ package entry
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 
@@ -35,7 +36,8 @@ func (s Spec) ReadFolders(folders []location.HiveFolder) *FolderValues {
 			if f.Name != folder.Key || f.IsVoid() {
 				continue
 			}
-			if out.given[i] = true; folder.Null {
+			out.given[i] = true
+			if folder.Null {
 				continue
 			}
 			var ok bool
@@ -83,7 +85,8 @@ func (s Spec) Partition(folders *FolderValues, b *Binding, stats *format.Stats, 
 			return nil, problem
 		}
 		if shared {
-			values, shared = append([]column.Value(nil), values...), false
+			values = slices.Clone(values)
+			shared = false
 		}
 		values[i] = v
 	}
@@ -115,12 +118,12 @@ func (f *PartitionField) unknown(why string, args ...any) *finding.Finding {
 	return finding.New(finding.PartitionUnknown, "its partition %q cannot be proven: "+why, append([]any{f.Name}, args...)...)
 }
 
-// derive finds the value from statistics. inHiveLayout says that a folder should have given it.
-func (f *PartitionField) derive(s source, inHiveLayout bool) (column.Value, *finding.Finding) {
+// derive finds the value from statistics. expectsFolder says that a folder should have given it.
+func (f *PartitionField) derive(s source, expectsFolder bool) (column.Value, *finding.Finding) {
 	switch {
 	case s.unchecked:
 		return nil, f.unknown("the file has no %s= folder, and its statistics are not read", f.Name)
-	case s.Column == nil && inHiveLayout:
+	case s.Column == nil && expectsFolder:
 		return nil, f.unknown("the file has neither a %s= folder nor the column %q", f.Name, f.Column)
 	case s.Column == nil:
 		return f.absent()

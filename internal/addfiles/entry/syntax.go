@@ -36,14 +36,15 @@ const termForms = "write col, year(col), month(col), day(col), hour(col), bucket
 
 // ParseTerm reads one partition field.
 func ParseTerm(text string) (Term, error) {
-	term, call := Term{Column: text, Transform: iceberg.IdentityTransform{}}, callSyntax.FindStringSubmatch(strings.TrimSpace(text))
-	if call != nil {
+	term := Identity(text)
+	if call := callSyntax.FindStringSubmatch(strings.TrimSpace(text)); call != nil {
 		var err error
 		if term, err = parseCall(strings.ToLower(call[1]), call[2]); err != nil {
 			return Term{}, err
 		}
 	}
-	if term.Column = strings.TrimSpace(term.Column); term.Column == "" || strings.ContainsAny(term.Column, "(),") {
+	term.Column = strings.TrimSpace(term.Column)
+	if term.Column == "" || strings.ContainsAny(term.Column, "(),") {
 		return Term{}, errors.New("it does not name one column; " + termForms)
 	}
 	return term, nil

@@ -68,8 +68,8 @@ func (t *Target) diff(parent *column.Field, above column.Path, changes []Change)
 	return changes
 }
 
-// objection says why a change may not be made, or "".
-func (m *merger) objection(c Change) string {
+// refusal says why a change may not be made, or "".
+func (m *merger) refusal(c Change) string {
 	f := c.Path.Field()
 	what := [...]string{
 		Add:     "is not in the table",

@@ -47,8 +47,8 @@ func (t *Target) Judge(g *Group) Verdict {
 	}
 	changes := t.Changes(merged)
 	for _, c := range changes {
-		if objection := m.objection(c); objection != "" {
-			v.Reasons = append(v.Reasons, finding.Plain(objection))
+		if refusal := m.refusal(c); refusal != "" {
+			v.Reasons = append(v.Reasons, finding.Plain(refusal))
 		}
 	}
 	if v.Allowed() {
@@ -63,7 +63,8 @@ func verdictOf(conflicts []conflict, rival func(path string) string) Verdict {
 		if c.rival {
 			c.what += " in " + rival(c.path)
 		}
-		v.Reasons, v.AboutIDs = append(v.Reasons, finding.Plain(c.what)), v.AboutIDs || c.aboutIDs
+		v.Reasons = append(v.Reasons, finding.Plain(c.what))
+		v.AboutIDs = v.AboutIDs || c.aboutIDs
 	}
 	return v
 }
@@ -76,7 +77,8 @@ func (t *Target) Fold(groups []*Group) *column.Field {
 	})
 	root := t.table.Root.Clone()
 	for i, g := range groups {
-		if g.Verdict = t.Judge(g); !g.Verdict.Allowed() {
+		g.Verdict = t.Judge(g)
+		if !g.Verdict.Allowed() {
 			continue
 		}
 		merged, m := t.merge(root, g)

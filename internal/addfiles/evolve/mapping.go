@@ -80,12 +80,14 @@ func aliasesOf(root *column.Field, mapping string) map[int][]string {
 			}
 		}
 		for _, f := range parent.Children {
-			taken[f.Name], aliases[f.ID] = true, []string{f.Name}
+			taken[f.Name] = true
+			aliases[f.ID] = []string{f.Name}
 		}
 		for _, f := range parent.Children {
 			for _, name := range mapped[f.ID].Names {
 				if !taken[name] {
-					taken[name], aliases[f.ID] = true, append(aliases[f.ID], name)
+					taken[name] = true
+					aliases[f.ID] = append(aliases[f.ID], name)
 				}
 			}
 			if len(f.Children) > 0 {

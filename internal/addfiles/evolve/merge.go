@@ -31,7 +31,8 @@ type merger struct {
 func (t *Target) merge(base *column.Field, group *Group) (*column.Field, *merger) {
 	m := &merger{Target: t, group: group, relaxedBecause: map[int]string{}}
 	merged, file := base.Clone(), group.Schema
-	if m.checkNames(file.Root, nil); file.HasIDs {
+	m.checkNames(file.Root, nil)
+	if file.HasIDs {
 		m.checkIDs(file.Root)
 		m.usedIDs = map[int]bool{}
 		for path := range merged.Walk() {
@@ -45,7 +46,7 @@ func (t *Target) merge(base *column.Field, group *Group) (*column.Field, *merger
 	return merged, m
 }
 
-func (m *merger) object(at column.Path, c conflict, format string, args ...any) {
+func (m *merger) reject(at column.Path, c conflict, format string, args ...any) {
 	c.path = at.String()
 	c.what = fmt.Sprintf("column %q ", c.path) + fmt.Sprintf(format, args...)
 	m.conflicts = append(m.conflicts, c)
@@ -65,11 +66,11 @@ func (m *merger) checkNames(parent *column.Field, above column.Path) {
 		twin, twice := seen[folded]
 		switch {
 		case f.Name == "" || !utf8.ValidString(f.Name):
-			m.object(path, ownFault, "has an empty or undecodable name")
+			m.reject(path, ownFault, "has an empty or undecodable name")
 		case twice && twin == f.Name:
-			m.object(path, ownFault, "is in the file twice")
+			m.reject(path, ownFault, "is in the file twice")
 		case twice:
-			m.object(path, ownFault, "differs only in case from %q in the same file", twin)
+			m.reject(path, ownFault, "differs only in case from %q in the same file", twin)
 		}
 		seen[folded] = f.Name
 		m.checkNames(f, path)
@@ -82,11 +83,11 @@ func (m *merger) checkIDs(root *column.Field) {
 	for path := range root.Walk() {
 		switch id := path.Field().ID; {
 		case id == column.NoID:
-			m.object(path, ownIDFault, "has no field id although the file has some, so readers would see it as null")
+			m.reject(path, ownIDFault, "has no field id although the file has some, so readers would see it as null")
 		case id < 0 || id > column.MaxID:
-			m.object(path, ownIDFault, "has a field id outside 0 to %d", column.MaxID)
+			m.reject(path, ownIDFault, "has a field id outside 0 to %d", column.MaxID)
 		case seen[id] != "":
-			m.object(path, ownIDFault, "has field id %d, and so has %q", id, seen[id])
+			m.reject(path, ownIDFault, "has field id %d, and so has %q", id, seen[id])
 		default:
 			seen[id] = path.String()
 		}
@@ -99,7 +100,7 @@ func (m *merger) checkDottedPaths(root *column.Field) {
 	for path := range root.Walk() {
 		dotted := path.String()
 		if seen[dotted] {
-			m.object(path, ownFault, "would be both a nested column and a name with a dot in it")
+			m.reject(path, ownFault, "would be both a nested column and a name with a dot in it")
 		}
 		seen[dotted] = true
 	}
@@ -120,12 +121,12 @@ func (m *merger) children(inTable, inFile *column.Field, above column.Path) {
 		case !ok:
 			filledBy[match] = f.Name
 		case match != nil && filledBy[match] != "":
-			m.object(above.With(f), ownFault, "and %q are both names of the table's column %q", filledBy[match], match.Name)
+			m.reject(above.With(f), ownFault, "and %q are both names of the table's column %q", filledBy[match], match.Name)
 		case match != nil:
 			filledBy[match] = f.Name
 			m.field(match, f, above.With(match))
 		case hasTwin:
-			m.object(above.With(f), clash, "differs only in case from %q", twin)
+			m.reject(above.With(f), clash, "differs only in case from %q", twin)
 		default:
 			m.checkNotDropped(inTable, f, above)
 			inTable.Children = append(inTable.Children, m.adopt(f, above))
@@ -148,14 +149,14 @@ func (m *merger) find(candidates siblings, f *column.Field, above column.Path) (
 	case numbered != nil && m.knows(numbered, f.Name):
 		return numbered, true
 	case numbered != nil:
-		m.object(above.With(f), idClash, "has field id %d, which belongs to %q", f.ID, above.With(numbered))
+		m.reject(above.With(f), idClash, "has field id %d, which belongs to %q", f.ID, above.With(numbered))
 	case named == nil:
 		return nil, true
 	case named.ID == column.NoID:
 		named.ID = m.claim(above.With(f))
 		return named, true
 	default:
-		m.object(above.With(f), idClash, "has field id %d, but id %d", f.ID, named.ID)
+		m.reject(above.With(f), idClash, "has field id %d, but id %d", f.ID, named.ID)
 	}
 	return named, false
 }
@@ -164,7 +165,7 @@ func (m *merger) find(candidates siblings, f *column.Field, above column.Path) (
 func (m *merger) claim(path column.Path) int {
 	id := path.Field().ID
 	if id <= m.table.LastColumnID || m.usedIDs[id] {
-		m.object(path, idClash, "has field id %d, which is or was another column's", id)
+		m.reject(path, idClash, "has field id %d, which is or was another column's", id)
 	}
 	return id
 }
@@ -186,7 +187,7 @@ func (m *merger) checkNotDropped(parent, f *column.Field, above column.Path) {
 func (m *merger) checkRevival(old *column.Field, path column.Path) bool {
 	f := path.Field()
 	if old.Type != f.Type && !old.Type.PromotesTo(f.Type) {
-		m.object(path, ownFault, "is %s, but files in the table may still hold a dropped %s column of that name", f.Type, old.Type)
+		m.reject(path, ownFault, "is %s, but files in the table may still hold a dropped %s column of that name", f.Type, old.Type)
 		return false
 	}
 	for _, child := range f.Children {
@@ -223,12 +224,13 @@ func (m *merger) field(inTable, inFile *column.Field, path column.Path) {
 	case inTable.Type.PromotesTo(inFile.Type):
 		inTable.Type = inFile.Type
 	default:
-		m.object(path, clash, "is %s, but %s", inFile.Type, inTable.Type)
+		m.reject(path, clash, "is %s, but %s", inFile.Type, inTable.Type)
 	}
 }
 
 func (m *merger) relax(f *column.Field, because string) {
 	if f.Required {
-		f.Required, m.relaxedBecause[f.ID] = false, because
+		f.Required = false
+		m.relaxedBecause[f.ID] = because
 	}
 }

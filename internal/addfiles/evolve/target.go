@@ -20,7 +20,7 @@ type Table struct {
 	Mapping string
 }
 
-// Options are the changes that a user allows, and the pinned paths.
+// Options are the changes that a user allows, and the paths of the required columns.
 type Options struct {
 	Add, Relax, Promote bool
 	RequiredColumns     []string
@@ -56,7 +56,8 @@ func NewTarget(table *Table, options Options) *Target {
 		formerNames: map[int][]string{}, dropped: map[slot][]*column.Field{}, locked: map[int]string{},
 	}
 	if table == nil {
-		t.creating, table = true, &Table{Root: column.NewRoot(), LastColumnID: column.NoID}
+		t.creating = true
+		table = &Table{Root: column.NewRoot(), LastColumnID: column.NoID}
 	}
 	t.table = *table
 	t.aliases = aliasesOf(table.Root, table.Mapping)
@@ -84,7 +85,8 @@ func (t *Target) remember(parent *column.Field) {
 		if !slices.Contains(t.formerNames[f.ID], f.Name) {
 			t.formerNames[f.ID] = append(t.formerNames[f.ID], f.Name)
 		}
-		if at := (slot{parent.ID, f.Name}); t.byID[f.ID] == nil {
+		at := slot{parent.ID, f.Name}
+		if t.byID[f.ID] == nil {
 			t.dropped[at] = append(t.dropped[at], f)
 		}
 		t.remember(f)
@@ -128,7 +130,8 @@ func (t *Target) Match(file *format.Schema) map[*column.Field]*column.Field {
 				match = candidates.byID[f.ID]
 			}
 			if match != nil {
-				if pairs[f] = match; len(f.Children) > 0 {
+				pairs[f] = match
+				if len(f.Children) > 0 {
 					descend(match, f)
 				}
 			}

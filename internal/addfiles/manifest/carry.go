@@ -46,13 +46,17 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 			b = binary.AppendVarint(b, e.snapshot.value)
 		} else {
 			sequence := e.sequence.or(from.SequenceNum())
-			b = appendPresent(appendPresent(appendPresent(b, e.snapshot.or(from.SnapshotID())), sequence), e.fileSequence.or(from.SequenceNum()))
+			b = appendPresent(b, e.snapshot.or(from.SnapshotID()))
+			b = appendPresent(b, sequence)
+			b = appendPresent(b, e.fileSequence.or(from.SequenceNum()))
 			if w.minSequence == unassigned || sequence < w.minSequence {
 				w.minSequence = sequence
 			}
 		}
 		if version > 2 && !e.firstRow.valid {
-			b = append(appendPresent(append(b, e.block[e.fileStart:e.firstRowAt]...), nextRowID), e.block[e.firstRowAt+1:e.fileEnd]...)
+			b = append(b, e.block[e.fileStart:e.firstRowAt]...)
+			b = appendPresent(b, nextRowID)
+			b = append(b, e.block[e.firstRowAt+1:e.fileEnd]...)
 			nextRowID += e.rows.value
 		} else {
 			b = append(b, e.block[e.fileStart:e.fileEnd]...)
@@ -60,6 +64,7 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 		w.record = b
 		w.container.Add(b)
 		w.listing = appendListed(w.listing, e.path, e.size.value, e.rows.value, false)
-		w.existing, w.existingRows = w.existing+1, w.existingRows+e.rows.value
+		w.existing++
+		w.existingRows += e.rows.value
 	})
 }

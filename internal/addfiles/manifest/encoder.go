@@ -33,7 +33,8 @@ func NewEncoder(version int, schema *iceberg.Schema, spec entry.Spec) (*Encoder,
 			name += "_"
 		}
 		names[name] = true
-		enc.partitions, specFields = append(enc.partitions, f.Type()), append(specFields, stored.Field(i))
+		enc.partitions = append(enc.partitions, f.Type())
+		specFields = append(specFields, stored.Field(i))
 		partition[i] = optional(name, f.ID, avroType(f.Type(), f.ID))
 	}
 	schemaJSON, err := json.Marshal(schema)

@@ -37,7 +37,9 @@ func List(encoded []byte) (Listing, error) {
 }
 
 func appendListed[T string | []byte](l Listing, path T, size, rows int64, deleted bool) Listing {
-	l = binary.AppendVarint(binary.AppendVarint(avrofile.AppendBytes(l, path), size), rows)
+	l = avrofile.AppendBytes(l, path)
+	l = binary.AppendVarint(l, size)
+	l = binary.AppendVarint(l, rows)
 	if deleted {
 		return append(l, present)
 	}

@@ -49,7 +49,8 @@ func scan(container *avrofile.Reader, visit func(*scanned)) error {
 		d := decoder{buf: block}
 		for ; records > 0; records-- {
 			e = scanned{block: block}
-			if d.fields(schema, &e); d.failed || e.path == nil || !e.size.valid || !e.rows.valid {
+			d.fields(schema, &e)
+			if d.failed || e.path == nil || !e.size.valid || !e.rows.valid {
 				return avrofile.ErrDamaged
 			}
 			visit(&e)
@@ -74,7 +75,8 @@ func (d *decoder) long() int64 {
 	for shift := uint(0); shift < 64 && d.pos < len(d.buf); shift += 7 {
 		b := d.buf[d.pos]
 		d.pos++
-		if u |= uint64(b&0x7f) << shift; b < 0x80 {
+		u |= uint64(b&0x7f) << shift
+		if b < 0x80 {
 			return int64(u>>1) ^ -int64(u&1)
 		}
 	}
@@ -107,7 +109,8 @@ func (d *decoder) branch(t *avroNode) *avroNode {
 }
 
 func (d *decoder) number(t *avroNode) number {
-	if t = d.branch(t); t.kind == kindVarint {
+	t = d.branch(t)
+	if t.kind == kindVarint {
 		return number{value: d.long(), valid: true}
 	}
 	d.skip(t)
@@ -128,7 +131,8 @@ func (d *decoder) fields(record *avroNode, e *scanned) {
 			e.fileSequence = d.number(t)
 		case dataFileID:
 			e.fileStart = d.pos
-			if t = d.branch(t); t.kind != kindRecord {
+			t = d.branch(t)
+			if t.kind != kindRecord {
 				d.fail()
 				return
 			}

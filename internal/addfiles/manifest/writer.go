@@ -97,7 +97,8 @@ func (w *Writer) Add(f *DataFile) error {
 	w.record = b
 	w.container.Add(b)
 	w.listing = appendListed(w.listing, f.Path, f.Size, f.Rows, false)
-	w.added, w.addedRows = w.added+1, w.addedRows+f.Rows
+	w.added++
+	w.addedRows += f.Rows
 	return nil
 }
 

@@ -91,7 +91,8 @@ func topLevelColumns(types [][]byte) ([]format.OutlineColumn, error) {
 	for _, name := range root.bytes[3] {
 		c := format.OutlineColumn{Name: string(name), ID: column.NoID}
 		if index, n := protowire.ConsumeVarint(subtypes); n > 0 && index < uint64(len(types)) {
-			c.ID, subtypes = fieldID(types[index]), subtypes[n:]
+			c.ID = fieldID(types[index])
+			subtypes = subtypes[n:]
 		}
 		columns = append(columns, c)
 	}

@@ -29,15 +29,14 @@ func (s *span) widen(by span, leaf *storedLeaf) {
 	if s.broken {
 		return
 	}
-	e := leaf.encoding
-	if !leaf.wellFormed(by.min) || !leaf.wellFormed(by.max) || e.compare(by.min, by.max) > 0 {
+	if !leaf.wellFormed(by.min) || !leaf.wellFormed(by.max) || leaf.encoding.compare(by.min, by.max) > 0 {
 		*s = span{broken: true}
 		return
 	}
-	if s.min == nil || e.compare(by.min, s.min) < 0 {
+	if s.min == nil || leaf.encoding.compare(by.min, s.min) < 0 {
 		s.min = by.min
 	}
-	if s.max == nil || e.compare(by.max, s.max) > 0 {
+	if s.max == nil || leaf.encoding.compare(by.max, s.max) > 0 {
 		s.max = by.max
 	}
 }

@@ -182,7 +182,8 @@ func (p *parse) columnMetaData(c *chunk) {
 	for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
 		switch {
 		case kind == tI32 || kind == tI64:
-			switch v := p.varint(); id {
+			v := p.varint()
+			switch id {
 			case 1:
 				c.physical = v
 			case 4:
@@ -213,7 +214,8 @@ func (p *parse) statistics(c *chunk) {
 	for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
 		switch {
 		case kind == tBinary:
-			switch v := p.binary(); id {
+			v := p.binary()
+			switch id {
 			case 1:
 				c.legacy.max = v
 			case 2:
