@@ -86,7 +86,7 @@ func (c *cursor) list() (length int, kind byte) {
 	if n == 0x0f {
 		n = c.uvarint()
 	}
-	if n > uint64(len(c.buf)-c.pos) {
+	if n > uint64(len(c.buf)-c.pos) || b&0x0f > tUUID {
 		c.fail()
 		return 0, tStop
 	}

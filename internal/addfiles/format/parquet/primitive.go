@@ -20,8 +20,8 @@ type primitive struct {
 	feature  engines.Feature
 }
 
-func as(kind column.Kind, e statsEncoding) primitive {
-	return primitive{iceberg: column.Of(kind), encoding: e}
+func as(kind column.Kind, encoding statsEncoding) primitive {
+	return primitive{iceberg: column.Of(kind), encoding: encoding}
 }
 
 func (p primitive) but(feature engines.Feature) primitive {
