@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 
 	"github.com/klauspost/compress/flate"
@@ -61,8 +62,11 @@ func damage(err error) error {
 }
 
 func (r *Reader) header() error {
-	if err := r.take(int64(len(Magic))); err != nil || r.stored.String() != Magic {
-		return errors.Join(err, io.ErrUnexpectedEOF)
+	if err := r.take(int64(len(Magic))); err != nil {
+		return err
+	}
+	if r.stored.String() != Magic {
+		return ErrDamaged
 	}
 	room := int64(maxHeaderSize)
 	for keys := 0; ; {
@@ -184,12 +188,7 @@ func (r *Reader) decompress() ([]byte, error) {
 		_, err := r.plain.ReadFrom(io.LimitReader(r.inflater, maxBlockSize))
 		return r.plain.Bytes(), err
 	case "snappy":
-		const checksumSize = 4
-		stored := r.stored.Bytes()[:max(r.stored.Len()-checksumSize, 0)]
-		if n, err := snappy.DecodedLen(stored); err != nil || n > maxBlockSize {
-			return nil, ErrDamaged
-		}
-		return snappy.Decode(nil, stored)
+		return decodeSnappy(r.stored.Bytes())
 	case "zstandard":
 		d, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBlockSize))
 		if err != nil {
@@ -200,4 +199,17 @@ func (r *Reader) decompress() ([]byte, error) {
 	default:
 		return nil, fmt.Errorf("its codec %q is not supported", codec)
 	}
+}
+
+// decodeSnappy takes a block that ends in the big-endian CRC-32 of its uncompressed bytes.
+func decodeSnappy(block []byte) ([]byte, error) {
+	end := max(len(block)-crc32.Size, 0)
+	if n, err := snappy.DecodedLen(block[:end]); err != nil || n > maxBlockSize {
+		return nil, ErrDamaged
+	}
+	plain, err := snappy.Decode(nil, block[:end])
+	if err == nil && crc32.ChecksumIEEE(plain) != binary.BigEndian.Uint32(block[end:]) {
+		return nil, ErrDamaged
+	}
+	return plain, err
 }

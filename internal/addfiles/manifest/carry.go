@@ -8,6 +8,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 )
 
 // Carry copies the live entries of an earlier manifest as existing ones. Their
@@ -27,8 +28,9 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 	for i, s := range from.Partitions() {
 		w.summaries[i].nulls = w.summaries[i].nulls || s.ContainsNull
 		if s.LowerBound != nil && s.UpperBound != nil {
-			w.summaries[i].include(w.encoder.partitions[i], append([]byte{}, *s.LowerBound...))
-			w.summaries[i].include(w.encoder.partitions[i], append([]byte{}, *s.UpperBound...))
+			// An empty bound may be read as a nil slice, which would pass for null.
+			w.summaries[i].include(w.encoder.partitions[i], append(column.Value{}, *s.LowerBound...))
+			w.summaries[i].include(w.encoder.partitions[i], append(column.Value{}, *s.UpperBound...))
 		}
 	}
 
@@ -54,9 +56,9 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 			}
 		}
 		if version > 2 && !e.firstRow.valid {
-			b = append(b, e.block[e.fileStart:e.firstRowAt]...)
+			b = append(b, e.block[e.fileStart:e.firstRowStart]...)
 			b = appendPresent(b, nextRowID)
-			b = append(b, e.block[e.firstRowAt+1:e.fileEnd]...)
+			b = append(b, e.block[e.firstRowEnd:e.fileEnd]...)
 			nextRowID += e.rows.value
 		} else {
 			b = append(b, e.block[e.fileStart:e.fileEnd]...)

@@ -14,8 +14,13 @@ type scanned struct {
 	rows, size, firstRow             number
 	path                             []byte
 
-	block                          []byte
-	fileStart, fileEnd, firstRowAt int
+	block                      []byte
+	fileStart, fileEnd         int
+	firstRowStart, firstRowEnd int
+}
+
+func (e *scanned) isWhole() bool {
+	return e.status >= statusExisting && e.status <= statusDeleted && e.path != nil && e.size.valid && e.rows.valid
 }
 
 // number is an optional long.
@@ -50,7 +55,7 @@ func scan(container *avrofile.Reader, visit func(*scanned)) error {
 		for ; records > 0; records-- {
 			e = scanned{block: block}
 			d.fields(schema, &e)
-			if d.failed || e.path == nil || !e.size.valid || !e.rows.valid {
+			if d.failed || !e.isWhole() {
 				return avrofile.ErrDamaged
 			}
 			visit(&e)
@@ -148,8 +153,9 @@ func (d *decoder) fields(record *avroNode, e *scanned) {
 		case sizeID:
 			e.size = d.number(t)
 		case firstRowID:
-			e.firstRowAt = d.pos
+			e.firstRowStart = d.pos
 			e.firstRow = d.number(t)
+			e.firstRowEnd = d.pos
 		default:
 			d.skip(t)
 		}

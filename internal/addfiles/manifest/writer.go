@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 
@@ -61,7 +62,7 @@ func (w *Writer) Size() int { return w.container.Size() }
 
 var formatNames = [...]string{format.Parquet: "PARQUET", format.ORC: "ORC", format.Avro: "AVRO"}
 
-// Add writes an added file, which inherits its sequence numbers and first row id.
+// Add writes an added file, which inherits its sequence numbers and first row id. It keeps nothing of f.
 func (w *Writer) Add(f *DataFile) error {
 	version := w.encoder.version
 	b := binary.AppendVarint(w.record[:0], statusAdded)
@@ -215,10 +216,10 @@ func (s *summary) include(t column.Type, v column.Value) {
 		return
 	}
 	if s.lower == nil || t.Compare(v, s.lower) < 0 {
-		s.lower = v
+		s.lower = slices.Clone(v)
 	}
 	if s.upper == nil || t.Compare(v, s.upper) > 0 {
-		s.upper = v
+		s.upper = slices.Clone(v)
 	}
 }
 

@@ -3,7 +3,10 @@ package manifest
 import (
 	"bytes"
 	"fmt"
+	"math"
+	"math/big"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/iceberg-go"
@@ -12,13 +15,6 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func testEncoder(version int, regionType column.Kind) *Encoder {
 	root := column.NewRoot(&column.Field{ID: 1, Name: "id", Type: column.Of(column.Long)}, &column.Field{ID: 2, Name: "sales region", Type: column.Of(regionType)})
@@ -89,5 +85,53 @@ func TestAManifestOfAnotherLayoutIsNotCarried(t *testing.T) {
 	narrow := manifestOf(testEncoder(2, column.Int), 11, column.IntValue(1))
 	if must(testEncoder(2, column.Long).NewWriter(22).Carry(listed(2, 11, 1, 0, narrow.File)[0], narrow.Bytes)) {
 		t.Error("an int partition was copied into a manifest of longs")
+	}
+}
+
+func TestASummaryOutlivesTheMemoryOfTheValuesThatItWasGiven(t *testing.T) {
+	w := testEncoder(2, column.String).NewWriter(11)
+	reused := make(column.Value, 2)
+	for _, region := range []string{"eu", "us", "in"} {
+		copy(reused, region)
+		must(0, w.Add(&DataFile{Path: "/" + region, Format: format.Parquet, Partition: []column.Value{reused}}))
+	}
+	if s := w.Finish("m.avro").File.Partitions()[0]; string(*s.LowerBound) != "eu" || string(*s.UpperBound) != "us" {
+		t.Errorf("the summary runs from %s to %s, want eu to us", *s.LowerBound, *s.UpperBound)
+	}
+}
+
+func TestASummaryOfZeroTakesInBothZeros(t *testing.T) {
+	s := manifestOf(testEncoder(2, column.Double), 11, column.LongValue(0)).File.Partitions()[0]
+	lower, upper := column.Value(*s.LowerBound).Real(), column.Value(*s.UpperBound).Real()
+	if lower != 0 || upper != 0 || !math.Signbit(lower) || math.Signbit(upper) {
+		t.Errorf("the summary runs from %v to %v", lower, upper)
+	}
+}
+
+func TestADecimalTooLargeForItsPartitionIsRefused(t *testing.T) {
+	s := newSample(2, "decimal(2,0)")
+	w := must(NewEncoder(s.version, s.schema, s.spec)).NewWriter(11)
+	err := w.Add(&DataFile{Path: "/a", Format: format.Parquet, Partition: []column.Value{column.DecimalValue(big.NewInt(128))}})
+	if err == nil || !strings.Contains(err.Error(), "128 does not fit decimal(2,0)") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPartitionNameBecomesAnAvroName(t *testing.T) {
+	for name, want := range map[string]string{"day_1": "day_1", "1st": "_1st", "a.b c": "a_x2Eb_x20c", "größe": "gr_xF6_xDFe"} {
+		if got := avroName(name); got != want {
+			t.Errorf("%q: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestPartitionFieldsMayShareAFixedType(t *testing.T) {
+	s := newSample(2, "decimal(9,2)", "decimal(9,2)", "decimal(20,0)")
+	values := []column.Value{column.DecimalValue(big.NewInt(-150)), nil, column.DecimalValue(big.NewInt(7))}
+	s.files = []DataFile{{Path: "/a", Format: format.Parquet, Partition: values}}
+	m := s.write()
+	entries := must(iceberg.ReadManifest(m.File, bytes.NewReader(m.Bytes), false))
+	if got, want := fmt.Sprint(entries[0].DataFile().Partition()), "map[1000:-1.50 1001:<nil> 1002:7]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

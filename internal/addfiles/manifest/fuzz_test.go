@@ -1,0 +1,92 @@
+package manifest
+
+import (
+	"bufio"
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/apache/iceberg-go"
+	"github.com/twmb/avro/ocf"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
+)
+
+// checkList holds that any bytes give an error, or a listing that reads back whole. It returns the live entries.
+func checkList(t *testing.T, encoded []byte) (live Listing, ok bool) {
+	listing, err := List(encoded)
+	if err != nil {
+		return nil, false
+	}
+	var again Listing
+	for e := range listing.All() {
+		again = appendListed(again, e.Path, e.Size, e.Rows, e.Deleted)
+		if !e.Deleted {
+			live = appendListed(live, e.Path, e.Size, e.Rows, false)
+		}
+	}
+	if !bytes.Equal(again, listing) {
+		t.Fatalf("the listing %q reads back as %q", listing, again)
+	}
+	return live, true
+}
+
+// containerOf makes a container of one block, so that compression does not stand between a change and the scanner.
+func containerOf(schema string, records int, block []byte) []byte {
+	w := avrofile.NewWriter(map[string]string{avrofile.SchemaKey: schema})
+	w.Add(block)
+	for range records - 1 {
+		w.Add(nil)
+	}
+	return w.Finish()
+}
+
+func firstBlock(encoded []byte) (schema string, records uint8, block []byte) {
+	container := must(avrofile.NewReader(bufio.NewReader(bytes.NewReader(encoded))))
+	count, block, err := container.Next()
+	return string(container.Metadata[avrofile.SchemaKey]), uint8(must(count, err)), block
+}
+
+func FuzzContainer(f *testing.F) {
+	m := randomSample(rand.New(rand.NewPCG(1, 5)), 2, 3).write()
+	f.Add(m.Bytes)
+	f.Add(recode(m.Bytes))
+	f.Add(recode(m.Bytes, ocf.WithCodec(ocf.SnappyCodec())))
+	f.Add(recode(m.Bytes, ocf.WithCodec(ocf.MustZstdCodec(nil, nil))))
+	f.Fuzz(func(t *testing.T, encoded []byte) { checkList(t, encoded) })
+}
+
+func FuzzSchemaAndEntries(f *testing.F) {
+	for version := 1; version <= 3; version++ {
+		s := randomSample(rand.New(rand.NewPCG(uint64(version), 6)), version, 2)
+		f.Add(firstBlock(s.libraryWrite(iceberg.ManifestContentData, allAdded).Bytes))
+	}
+	f.Fuzz(func(t *testing.T, schema string, records uint8, block []byte) {
+		checkList(t, containerOf(schema, int(records), block))
+	})
+}
+
+// Whatever entries can be listed can be carried, and the live ones are then those of the new manifest.
+func FuzzCarry(f *testing.F) {
+	s := randomSample(rand.New(rand.NewPCG(1, 7)), 3, 2)
+	m, encoder := s.write(), must(NewEncoder(s.version, s.schema, s.spec))
+	from := listed(s.version, sampleSnapshot, 1, 0, m.File)[0]
+	schema, records, block := firstBlock(m.Bytes)
+	f.Add(records, block)
+	f.Fuzz(func(t *testing.T, records uint8, block []byte) {
+		encoded := containerOf(schema, int(records), block)
+		live, listable := checkList(t, encoded)
+		w := encoder.NewWriter(sampleSnapshot + 1)
+		carried, err := w.Carry(from, encoded)
+		if !carried || (err == nil) != listable {
+			t.Fatalf("listable: %t, but carrying gives %t, %v", listable, carried, err)
+		}
+		if !listable {
+			return
+		}
+		merged := w.Finish("merged.avro")
+		if got, err := List(merged.Bytes); err != nil || !bytes.Equal(got, live) || !bytes.Equal(merged.Listing, live) {
+			t.Fatalf("%q is carried as %q: %v", live, got, err)
+		}
+	})
+}

@@ -1,0 +1,163 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/apache/iceberg-go"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/twmb/avro/ocf"
+)
+
+// libraryList is List by way of iceberg-go, which it asks to leave the statistics out.
+func libraryList(m Written) (Listing, error) {
+	r, err := iceberg.NewManifestReaderWithProjection(m.File, bytes.NewReader(m.Bytes), iceberg.ManifestEntryProjection{})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	var l Listing
+	for {
+		e, err := r.ReadEntry()
+		if errors.Is(err, io.EOF) {
+			return l, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		f := e.DataFile()
+		l = appendListed(l, f.FilePath(), f.FileSizeBytes(), f.Count(), e.Status() == iceberg.EntryStatusDELETED)
+	}
+}
+
+func TestAScanFindsWhatIcebergGoWrote(t *testing.T) {
+	codecs := [][]ocf.WriterOpt{
+		nil, {ocf.WithCodec(ocf.DeflateCodec(1))}, {ocf.WithCodec(ocf.SnappyCodec())}, {ocf.WithCodec(ocf.NopCloser(ocf.MustZstdCodec(nil, nil)))},
+	}
+	for seed := range uint64(96) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		s := randomSample(r, 1+int(seed%3), 1+r.IntN(8))
+		content := iceberg.ManifestContentData
+		if s.version == 2 && r.IntN(2) == 0 {
+			content = iceberg.ManifestContentDeletes
+		}
+		var want []Listed
+		m := s.libraryWrite(content, func() iceberg.ManifestEntryStatus {
+			f, status := s.files[len(want)], iceberg.ManifestEntryStatus(r.IntN(3))
+			want = append(want, Listed{Path: []byte(f.Path), Size: f.Size, Rows: f.Rows, Deleted: status == iceberg.EntryStatusDELETED})
+			return status
+		})
+		m.Bytes = recode(m.Bytes, codecs[seed%4]...)
+		got, err := List(m.Bytes)
+		if diff := cmp.Diff(want, slices.Collect(got.All())); err != nil || diff != "" {
+			t.Fatalf("seed %d: %v (-written +scanned):\n%s", seed, err, diff)
+		}
+		if !bytes.Equal(got, must(libraryList(m))) {
+			t.Fatalf("seed %d: iceberg-go reads other entries", seed)
+		}
+	}
+}
+
+// Damage that leaves a valid manifest must give the same entries, and no other damage may hide or revive a file.
+func TestAScanAndIcebergGoAgreeOnDamagedEntries(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	m := randomSample(r, 2, 4).libraryWrite(iceberg.ManifestContentData, allAdded)
+	for name, whole := range map[string][]byte{"plain": recode(m.Bytes), "snappy": recode(m.Bytes, ocf.WithCodec(ocf.SnappyCodec()))} {
+		sync, intact := whole[len(whole)-16:], must(List(whole))
+		for at := bytes.Index(whole, sync); at < len(whole); at += 5 {
+			m.Bytes = bytes.Clone(whole)
+			m.Bytes[at] ^= 1 << (at % 8)
+			got, err := List(m.Bytes)
+			want, libraryErr := libraryList(m)
+			if libraryErr == nil && (err != nil || !bytes.Equal(got, want)) {
+				t.Errorf("%s, byte %d: got %q and %v, want %q", name, at, got, err, want)
+			}
+			if libraryErr != nil && err == nil && !bytes.Equal(got, intact) {
+				t.Errorf("%s, byte %d: other entries are listed, where iceberg-go says: %v", name, at, libraryErr)
+			}
+		}
+	}
+}
+
+// orEmpty hides that iceberg-go leaves out a bound that is the empty string, which we write.
+func orEmpty(bound *[]byte) []byte {
+	if bound == nil {
+		return nil
+	}
+	return *bound
+}
+
+// readBack is all that iceberg-go finds in a manifest and in its entry in a manifest list.
+func readBack(version int, m Written) (all []any) {
+	file := listed(version, sampleSnapshot, 9, 1000, m.File)[0]
+	all = append(all, file.AddedDataFiles(), file.AddedRows(), file.ExistingDataFiles(), file.MinSequenceNum(), file.SnapshotID())
+	for _, s := range file.Partitions() {
+		all = append(all, s.ContainsNull, orEmpty(s.LowerBound), orEmpty(s.UpperBound))
+	}
+	for _, e := range must(iceberg.ReadManifest(file, bytes.NewReader(m.Bytes), false)) {
+		f := e.DataFile()
+		all = append(all, e.Status(), e.SnapshotID(), e.SequenceNum(), f.ContentType(), f.FilePath(), f.FileFormat(), fmt.Sprintf("%#v", f.Partition()),
+			f.Count(), f.FileSizeBytes(), f.ColumnSizes(), f.ValueCounts(), f.NullValueCounts(), f.NaNValueCounts(),
+			f.LowerBoundValues(), f.UpperBoundValues(), f.SplitOffsets(), f.SortOrderID(), f.FirstRowID())
+	}
+	return all
+}
+
+func TestAWrittenManifestReadsLikeOneThatIcebergGoWrote(t *testing.T) {
+	for seed := range uint64(90) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		s := randomSample(r, 1+int(seed%3), 1+r.IntN(6))
+		want, got := readBack(s.version, s.libraryWrite(iceberg.ManifestContentData, allAdded)), readBack(s.version, s.write())
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("seed %d, partitioned by %v (-iceberg-go +ours):\n%s", seed, s.schema, diff)
+		}
+	}
+}
+
+// benchSample is a manifest of 1,000 files of 20 columns.
+func benchSample() sample {
+	r := rand.New(rand.NewPCG(1, 4))
+	s := newSample(2, "date", "string")
+	for range 1000 {
+		s.files = append(s.files, s.randomFile(r, 20))
+	}
+	return s
+}
+
+func BenchmarkWrite(b *testing.B) {
+	s := benchSample()
+	run := func(name string, write func() Written) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			var m Written
+			for b.Loop() {
+				m = write()
+			}
+			b.ReportMetric(float64(len(m.Bytes)), "B/manifest")
+		})
+	}
+	run("ours", s.write)
+	run("iceberg-go", func() Written { return s.libraryWrite(iceberg.ManifestContentData, allAdded) })
+}
+
+func BenchmarkScan(b *testing.B) {
+	m := benchSample().write()
+	run := func(name string, list func() (Listing, error)) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if !bytes.Equal(must(list()), m.Listing) {
+					b.Fatal("the listing is not what was written")
+				}
+			}
+		})
+	}
+	run("ours", func() (Listing, error) { return List(m.Bytes) })
+	run("iceberg-go", func() (Listing, error) { return libraryList(m) })
+}
