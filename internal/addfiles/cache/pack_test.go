@@ -49,10 +49,10 @@ func TestADamagedPackMissesButNeverMisleads(t *testing.T) {
 
 func TestTrimDropsTheOldestPacksAndNothingElse(t *testing.T) {
 	dir := Dir(t.TempDir())
-	stranger, longAgo := filepath.Join(string(dir), "notes.txt"), time.Now().Add(-100*time.Hour)
+	unrelated, longAgo := filepath.Join(string(dir), "notes.txt"), time.Now().Add(-100*time.Hour)
 	dir.Put("old", []byte("x"))
 	dir.Put("new", []byte("y"))
-	for _, err := range []error{os.WriteFile(stranger, nil, 0o600), os.Chtimes(stranger, longAgo, longAgo), os.Chtimes(dir.path("old"), longAgo, longAgo)} {
+	for _, err := range []error{os.WriteFile(unrelated, nil, 0o600), os.Chtimes(unrelated, longAgo, longAgo), os.Chtimes(dir.path("old"), longAgo, longAgo)} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -60,7 +60,71 @@ func TestTrimDropsTheOldestPacksAndNothingElse(t *testing.T) {
 	dir.Trim(diskBlock)
 	_, old := dir.Get("old")
 	_, recent := dir.Get("new")
-	if _, err := os.Stat(stranger); old || !recent || err != nil {
-		t.Errorf("old kept: %t, new kept: %t, the stranger: %v", old, recent, err)
+	if _, err := os.Stat(unrelated); old || !recent || err != nil {
+		t.Errorf("old kept: %t, new kept: %t, the unrelated file: %v", old, recent, err)
+	}
+}
+
+func TestAPackAppearsWholeWhenItIsClosed(t *testing.T) {
+	dir := Dir(filepath.Join(t.TempDir(), "not", "yet"))
+	dir.Put("name", []byte("old"))
+	w := dir.Create("name")
+	w.Put(KeyOf("name"), []byte("new"))
+	before, _ := dir.Get("name")
+	w.Close()
+	after, _ := dir.Get("name")
+	if left, _ := os.ReadDir(string(dir)); string(before) != "old" || string(after) != "new" || len(left) != 1 {
+		t.Errorf("the value is %q and then %q, and the folder holds %v", before, after, left)
+	}
+}
+
+func TestAFolderThatCannotBeUsedKeepsNothing(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "a file")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range []Dir{"", Dir(file)} {
+		dir.Put("name", []byte("x"))
+		dir.Trim(0)
+		if value, ok := dir.Get("name"); ok {
+			t.Errorf("%q kept %q", dir, value)
+		}
+	}
+}
+
+func backdate(t *testing.T, path string, age time.Duration) {
+	t.Helper()
+	then := time.Now().Add(-age)
+	if err := os.Chtimes(path, then, then); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestReadingAPackSavesItFromTrim(t *testing.T) {
+	dir := Dir(t.TempDir())
+	dir.Put("read", []byte("x"))
+	dir.Put("idle", []byte("y"))
+	backdate(t, dir.path("read"), 100*time.Hour)
+	backdate(t, dir.path("idle"), 50*time.Hour)
+	dir.Get("read")
+	dir.Trim(diskBlock)
+	_, read := dir.Get("read")
+	_, idle := dir.Get("idle")
+	if !read || idle {
+		t.Errorf("read kept: %t, idle kept: %t", read, idle)
+	}
+}
+
+func TestTrimRemovesOnlyTheDraftsThatWereAbandoned(t *testing.T) {
+	dir := Dir(t.TempDir())
+	for name, age := range map[string]time.Duration{"abandoned": abandonedAfter + time.Hour, "in use": time.Hour} {
+		w := dir.Create(name)
+		w.Put(KeyOf(name), []byte("x"))
+		backdate(t, w.draft.Name(), age)
+		dir.Trim(MaxSize)
+		w.Close()
+		if _, kept := dir.Get(name); kept != (name == "in use") {
+			t.Errorf("the draft that was %s is published: %t", name, kept)
+		}
 	}
 }
