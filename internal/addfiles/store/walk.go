@@ -93,7 +93,8 @@ func (w *walk) finish(ctx context.Context, at *visit) {
 }
 
 func (w *walk) read(ctx context.Context, at *visit) error {
-	dir, err := os.Open(at.path)
+	// By its own path, since the system follows only some forty links in one.
+	dir, err := os.Open(at.target)
 	if err != nil {
 		return localError(err)
 	}
@@ -140,9 +141,9 @@ func (w *walk) page(ctx context.Context, at *visit, dir *os.File, entries []fs.D
 			continue // It was removed just now.
 		}
 		if err == nil && isLink(e) {
-			o.Target, err = resolve(o.Path)
+			o.Target, err = resolve(at.target + e.Name())
 			if err == nil {
-				info, err = os.Stat(o.Path)
+				info, err = os.Stat(o.Target)
 			}
 		}
 		switch {
