@@ -111,5 +111,7 @@ func classifyRepeated(err error, tracked *exchange) *WriteError {
 	return failure
 }
 
-// failedRequirement reads the message, since iceberg-go has no error value for it.
-func failedRequirement(err error) bool { return strings.Contains(err.Error(), "requirement failed") }
+// failedRequirement reads the message, since iceberg-go has no error value for it. Some of them start with a capital.
+func failedRequirement(err error) bool {
+	return strings.Contains(strings.ToLower(err.Error()), "requirement failed")
+}
