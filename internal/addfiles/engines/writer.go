@@ -45,7 +45,7 @@ var writerFaults = [...]struct {
 	{[]string{"parquet-cpp", "parquet-cpp-arrow"}, version{4, 0}, WrongDecimalBounds},
 	// It counted no nulls in dictionary arrays (ARROW-12513).
 	{[]string{"parquet-cpp", "parquet-cpp-arrow"}, version{6, 0}, WrongNullCounts},
-	// The name went out of use after 1.x.
+	// Only 1.x has this name.
 	{[]string{"parquet-cpp"}, never, OwnLZ4Framing},
 }
 

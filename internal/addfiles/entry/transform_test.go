@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
-
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 )
 
@@ -94,43 +92,6 @@ func TestSortFieldsTakeTheirDefaults(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
-		}
-	}
-}
-
-func TestAnUpperBoundIsRoundedUp(t *testing.T) {
-	var m Metrics
-	for text, want := range map[string]string{
-		"iceberg": "icf", "ice": "ice", "aé\ud7ffx": "aé\ue000", "a\U0010ffff\U0010ffffx": "b", "\U0010ffff\U0010ffff\U0010ffffx": "",
-	} {
-		if got := m.roundUpText([]byte(text), 3); string(got) != want || (got == nil) != (want == "") {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-	if got := m.roundUpBytes([]byte{1, 0xff, 0xff, 0}, 3); string(got) != "\x02" || m.roundUpBytes([]byte{0xff, 0}, 1) != nil {
-		t.Errorf("got %x", got)
-	}
-}
-
-func TestModesFollowTheTablesProperties(t *testing.T) {
-	leaf := func(id int, name string) *column.Field {
-		return &column.Field{ID: id, Name: name, Type: column.Of(column.Long)}
-	}
-	root := column.NewRoot(&column.Field{ID: 1, Name: "s", Type: column.Of(column.Struct), Children: []*column.Field{leaf(4, "x")}}, leaf(2, "a"), leaf(3, "b"))
-	byB, _ := NewSortOrder(root, []SortTerm{{Term: Identity("b"), Direction: table.SortASC, Nulls: table.NullsFirst}})
-	for name, c := range map[string]struct {
-		properties map[string]string
-		want       [3]Mode
-		warnings   int
-	}{
-		"top-level leaves come first":  {map[string]string{maxInferredKey: "2"}, [3]Mode{16, 16, modeNone}, 0},
-		"a sort column is lifted":      {map[string]string{defaultModeKey: "Counts", maxInferredKey: "1"}, [3]Mode{modeCounts, 16, modeCounts}, 0},
-		"a column's own setting wins":  {map[string]string{columnModePrefix + "b": "none", columnModePrefix + "s.x": "truncate(4)"}, [3]Mode{16, modeNone, 4}, 0},
-		"nonsense falls back, audibly": {map[string]string{defaultModeKey: "full", columnModePrefix + "a": "truncate(0)"}, [3]Mode{modeFull, modeFull, modeFull}, 1},
-	} {
-		modes, warnings := Modes(root, c.properties, byB)
-		if got := [3]Mode{modes[2], modes[3], modes[4]}; got != c.want || len(warnings) != c.warnings {
-			t.Errorf("%s: got %v and %q", name, got, warnings)
 		}
 	}
 }

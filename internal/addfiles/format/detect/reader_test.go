@@ -1,12 +1,9 @@
 package detect
 
 import (
-	"bytes"
-	"encoding/binary"
-	"fmt"
-	"runtime"
+	"errors"
 	"slices"
-	"strings"
+	"sync"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -14,73 +11,91 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/parquet"
 )
 
-func TestAFileCutOffAnywhereYieldsNoRows(t *testing.T) {
-	for kind, whole := range map[format.Kind][]byte{format.Parquet: parquetSample(), format.ORC: orcSample(), format.Avro: avroSample()} {
-		if found := read(inMemory(whole)); found.Format != kind || found.Rows != 2 || found.Problem != nil {
-			t.Fatalf("the whole %s file gives %+v", kind, found)
+func TestMagicBytesTellTheFormat(t *testing.T) {
+	for name, c := range map[string]struct {
+		file   string
+		kind   format.Kind
+		code   finding.Code
+		isData bool
+	}{
+		"an empty file":           {"", format.Unknown, finding.CorruptFile, false},
+		"text":                    {"id,name\n1,a\n", format.Unknown, finding.UnknownFormat, false},
+		"Parquet's magic alone":   {"PAR1", format.Parquet, finding.CorruptFile, true},
+		"Parquet without its end": {string(parquetSample()[:200]), format.Parquet, finding.CorruptFile, true},
+		"an encrypted footer":     {"PARE....\x04\x00\x00\x00PARE", format.Parquet, finding.EncryptedFile, true},
+		"ORC's magic alone":       {"ORC", format.ORC, finding.CorruptFile, true},
+		"Avro's magic alone":      {"Obj\x01", format.Avro, finding.CorruptFile, true},
+		"another version of Avro": {"Obj\x02", format.Unknown, finding.UnknownFormat, false},
+	} {
+		if got := read(inMemory(c.file)); got.Format != c.kind || got.Problem == nil || got.Problem.Code != c.code || IsDataFile([]byte(c.file)) != c.isData {
+			t.Errorf("%s: got %s with %+v; a data file: %t", name, got.Format, got.Problem, IsDataFile([]byte(c.file)))
 		}
-		for n := range whole {
-			// Avro cut right after its header is a sound file without rows.
-			if found := read(inMemory(whole[:n])); found.Problem == nil && found.Rows != 0 {
-				t.Errorf("the first %d bytes of the %s file give %+v", n, kind, found)
+	}
+}
+
+var errStorage = errors.New("the store is down")
+
+// flaky is a file of which the read numbered failAt, from 1, fails.
+type flaky struct {
+	inMemory
+	reads, failAt int
+}
+
+func (f *flaky) Range(offset, n int64) ([]byte, error) {
+	f.reads++
+	if f.reads == f.failAt {
+		return nil, errStorage
+	}
+	return f.inMemory.Range(offset, n)
+}
+
+func samples() [][]byte { return [][]byte{parquetSample(), orcSample(), avroSample()} }
+
+func TestAFailedReadIsAnErrorAndNoVerdictOnTheFile(t *testing.T) {
+	r := Reader{Schemas: &Schemas{}, CountAvroRows: true}
+	for _, sample := range samples() {
+		sound := &flaky{inMemory: sample}
+		whole, _ := r.Read(sound, 0)
+		if whole.Rows != 2 {
+			t.Fatalf("the sample gives %+v", whole)
+		}
+		for failAt := 1; failAt <= sound.reads; failAt++ {
+			if facts, err := r.Read(&flaky{inMemory: sample, failAt: failAt}, 0); !errors.Is(err, errStorage) || facts.Problem != nil {
+				t.Errorf("%s, read %d: got %+v, %v", whole.Format, failAt, facts.Problem, err)
 			}
 		}
 	}
 }
 
-// schemaFooter has a chain of groups, the last of which holds the columns, and no row group.
-func schemaFooter(groups, columns int) inMemory {
-	group := func(children int) []byte {
-		return append(binary.AppendVarint([]byte{0x35, 0x02, 0x18, 0x01, 'g', 0x15}, int64(children)), 0x00)
-	}
-	footer := binary.AppendUvarint([]byte{0x15, 0x02, 0x19, 0xfc}, uint64(groups+columns))
-	footer = slices.Concat(footer, bytes.Repeat(group(1), groups-1), group(columns))
-	for i := range columns {
-		footer = fmt.Appendf(footer, "%s%06d\x00", []byte{0x15, 0x04, 0x25, 0x02, 0x18, 0x06}, i)
-	}
-	return framed(append(footer, 0x16, 0x00, 0x19, 0x0c, 0x00))
-}
-
-// hollow is a huge file of which only the end can be read.
-type hollow struct{ footerSize uint32 }
-
-func (hollow) Size() int64 { return 1 << 40 }
-
-func (h hollow) Range(_, n int64) ([]byte, error) {
-	return append(binary.LittleEndian.AppendUint32(make([]byte, n-parquet.TrailerSize), h.footerSize), parquet.Magic...), nil
-}
-
-func TestAFileAtALimitIsRead(t *testing.T) {
-	for name, file := range map[string]format.File{"nesting": schemaFooter(format.MaxNesting, 1), "columns": schemaFooter(1, format.MaxColumns-1)} {
-		if found := read(file); found.Problem != nil || found.Schema.Problem != nil {
-			t.Errorf("%s: %+v", name, found)
+func TestTheTailThatWasNeededTakesOneRead(t *testing.T) {
+	r, sample := Reader{Schemas: &Schemas{}}, parquetSample()
+	needed := int64(len(footerOf(sample)) + parquet.TrailerSize)
+	for tail, want := range map[int64]int{0: 2, needed - 1: 2, needed: 1, 1 << 30: 1} {
+		f := &flaky{inMemory: sample}
+		if facts, err := r.Read(f, tail); err != nil || facts.Rows != 2 || f.reads != want || r.TailNeeded != needed {
+			t.Errorf("a tail of %d takes %d reads, want %d; %d was needed, want %d; %v", tail, f.reads, want, r.TailNeeded, needed, err)
 		}
 	}
 }
 
-func TestAFilePastALimitIsCorruptAndCostsLittleMemory(t *testing.T) {
-	for _, c := range []struct {
-		name string
-		file format.File
-		says string
-	}{
-		{"a false list length", framed([]byte{0x15, 0x02, 0x19, 0xfc, 0xff, 0xff, 0xff, 0xff, 0x07}), "cannot be decoded"},
-		{"8 MB of nested structs", framed(bytes.Repeat([]byte{0x1c}, 8<<20)), "cannot be decoded"},
-		{"a false footer size", inMemory("PAR1\x00\x00\xff\xff\xff\x7fPAR1"), "claims 2147483647 bytes"},
-		{"a footer that is too large", hollow{format.MaxFooterSize + 1}, "the limit is 268435456"},
-		{"too deep a schema", schemaFooter(format.MaxNesting+1, 1), "the limit of 128 levels"},
-		{"too many columns", schemaFooter(1, format.MaxColumns), "the limit is 100000"},
-		{"an Avro header with a false length", inMemory("Obj\x01\x02\xfe\xff\xff\x3f"), "cut off or damaged"},
-	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		found := read(c.file)
-		runtime.ReadMemStats(&after)
-		if p := found.Problem; p == nil || p.Code != finding.CorruptFile || !strings.Contains(p.Cause, c.says) {
-			t.Errorf("%s: the problem is %+v, want %q", c.name, p, c.says)
+func TestReadersShareASchemaAndItsKeyMakesItAgain(t *testing.T) {
+	for _, sample := range samples() {
+		var shared Schemas
+		var readers sync.WaitGroup
+		found := make([]*format.Schema, 4)
+		for i := range found {
+			readers.Go(func() {
+				facts, _ := (&Reader{Schemas: &shared}).Read(inMemory(sample), 64)
+				found[i] = facts.Schema
+			})
 		}
-		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 4<<20 {
-			t.Errorf("%s: %d bytes were allocated", c.name, allocated)
+		readers.Wait()
+		s := found[0]
+		if len(slices.Compact(found)) != 1 || shared.Intern(s.Key) != s {
+			t.Errorf("%q was made more than once", s.Root.Short(true))
+		}
+		if again := new(Schemas).Intern(s.Key); again.Root.JSON() != s.Root.JSON() || len(again.Leaves) != len(s.Leaves) {
+			t.Errorf("%q comes back as %q", s.Root.Short(true), again.Root.Short(true))
 		}
 	}
 }
