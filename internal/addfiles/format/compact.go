@@ -21,24 +21,23 @@ func (r *compactReader) byte() byte {
 	return r.buf[r.pos-1]
 }
 
-func (r *compactReader) uvarint() uint64 {
-	v, n := binary.Uvarint(r.buf[r.pos:])
-	if n <= 0 {
-		r.fail()
-		return 0
+// uvarint is small enough to be inlined, which with binary.Uvarint it is not: decoding would take half as long again.
+func (r *compactReader) uvarint() (v uint64) {
+	for shift := uint(0); r.pos < len(r.buf); shift += 7 {
+		b := r.buf[r.pos]
+		r.pos++
+		v |= uint64(b&0x7f) << shift
+		if b < 0x80 {
+			return v
+		}
 	}
-	r.pos += n
-	return v
+	r.failed = true
+	return 0
 }
 
 func (r *compactReader) varint() int64 {
-	v, n := binary.Varint(r.buf[r.pos:])
-	if n <= 0 {
-		r.fail()
-		return 0
-	}
-	r.pos += n
-	return v
+	u := r.uvarint()
+	return int64(u>>1) ^ -int64(u&1)
 }
 
 func (r *compactReader) bytes() []byte {
