@@ -182,9 +182,15 @@ linters:
               desc: only tests use the test rig
         rig:
           list-mode: lax
-          files: ["**/internal/laketest/*.go"]
+          files: ["**/internal/{laketest,rig}/*.go", "**/internal/{laketest,rig}/**/*.go"]
           deny:
             - pkg: terraform.local/terraform-provider-iceberg/internal/addfiles
               desc: &judge what judges the product must not depend on it
             - pkg: terraform.local/terraform-provider-iceberg/internal/provider
               desc: *judge
+        no-test-code:
+          list-mode: lax
+          files: ["**/internal/{rig,demo}/*.go", "**/internal/rig/**/*.go", "**/bench/*.go", "**/bench/**/*.go", "!$test"]
+          deny:
+            - { pkg: testing, desc: &programs the demo and the benchmark import no test code }
+            - { pkg: terraform.local/terraform-provider-iceberg/internal/laketest, desc: *programs }

@@ -18,7 +18,7 @@ func (b *bench) applies(ctx context.Context) error {
 	}
 	grown := source
 	grown.Root = filepath.Join(b.runs, "growing")
-	stepwise, err := b.newWorkdir(ctx, nil, grown.Root, singleTable)
+	stepwise, err := b.providerSite(ctx, nil, grown.Root, singleTable)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (b *bench) applies(ctx context.Context) error {
 	fmt.Printf("- the table never had more than %d manifests\n", mostManifests)
 	for _, engine := range peers {
 		if slices.Contains(b.peers, engine.name) && (engine.name == "spark" || engine.name == "pyiceberg") {
-			if err := comparePlanning(ctx, engine, grown, atOnce.workdir.site, stepwise.site); err != nil {
+			if err := comparePlanning(ctx, engine, grown, atOnce.site, stepwise); err != nil {
 				return err
 			}
 		}
@@ -46,7 +46,7 @@ func (b *bench) applies(ctx context.Context) error {
 }
 
 // growByFolder copies one folder after another into the grown lake, and applies after each.
-func growByFolder(ctx context.Context, w workdir, source, grown lake.Lake) (history []sample, mostManifests int, err error) {
+func growByFolder(ctx context.Context, w site, source, grown lake.Lake) (history []sample, mostManifests int, err error) {
 	for t := range source.Tables {
 		if err := os.CopyFS(grown.Folder(t), os.DirFS(source.Folder(t))); err != nil {
 			return nil, 0, err

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
@@ -18,6 +17,7 @@ import (
 	"syscall"
 
 	"terraform.local/terraform-provider-iceberg/bench/lake"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
 var scenarios = map[string]func(*bench, context.Context) error{
@@ -92,10 +92,9 @@ func (b *bench) run(names []string) (err error) {
 	defer os.RemoveAll(b.runs)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A copy, because a rebuild during the run would fail the checksum in Terraform's lock file.
 	built := b.plugins
 	b.plugins = filepath.Join(b.runs, "plugins")
-	if err := os.CopyFS(b.plugins, os.DirFS(built)); err != nil {
+	if err := terraform.CopyPlugins(b.plugins, built); err != nil {
 		return err
 	}
 	fmt.Printf("%d cores; medians of %d runs, with their range; sizes divided by %d\n", runtime.NumCPU(), b.repeats, b.shrink)
@@ -117,15 +116,4 @@ func (b *bench) lake(ctx context.Context, shape lake.Shape, tables, files int) (
 		tables = max(tables/b.shrink, 1)
 	}
 	return lake.Generate(ctx, b.dir, shape, tables, files)
-}
-
-// tool returns the path that scripts/tool gives for a name, installing the tool if need be.
-func tool(ctx context.Context, name string) (string, error) {
-	cmd := exec.CommandContext(ctx, "scripts/tool", name)
-	cmd.Stderr = os.Stderr
-	path, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w (run the benchmark from the repository's top folder)", cmd, err)
-	}
-	return strings.TrimSpace(string(path)), nil
 }

@@ -16,6 +16,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/bench/lake"
 	"terraform.local/terraform-provider-iceberg/bench/meter"
 	"terraform.local/terraform-provider-iceberg/bench/objectstore"
+	"terraform.local/terraform-provider-iceberg/internal/rig/checkout"
 )
 
 // A peer is a program that stays up over all its runs, so that its start-up is not counted.
@@ -51,16 +52,14 @@ type session struct {
 }
 
 func (p peer) start(ctx context.Context, at site, reads int) (*session, error) {
-	find := exec.CommandContext(ctx, "bench/peers/command", p.name)
-	find.Stderr = os.Stderr
-	printed, err := find.Output()
+	printed, err := checkout.Output(ctx, "bench/peers/command", p.name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", find, err)
+		return nil, err
 	}
-	command := strings.Split(strings.TrimSpace(string(printed)), "\n")
-	s := &session{cmd: meter.Command(ctx, command[0], command[1:]...)}
-	s.cmd.Dir, s.cmd.Stderr = at.dir, &s.log
-	s.cmd.Env = append(at.environment(), "BENCH_CATALOG="+at.catalog(), "BENCH_WAREHOUSE="+at.warehouse(),
+	command := strings.Split(printed, "\n")
+	s := &session{cmd: meter.Lead(at.Program(ctx, command[0], command[1:]...))}
+	s.cmd.Stderr = &s.log
+	s.cmd.Env = append(s.cmd.Env, "BENCH_CATALOG="+at.catalog.Database(), "BENCH_WAREHOUSE="+at.catalog.Warehouse,
 		"BENCH_READS="+cmp.Or(os.Getenv("BENCH_READS"), strconv.Itoa(reads)))
 	if s.requests, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err

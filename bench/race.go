@@ -52,11 +52,7 @@ func (b *bench) local(ctx context.Context) error {
 
 // s3 races the peers over 20 tables of 1,000 objects, with 20 ms added to each request.
 func (b *bench) s3(ctx context.Context) (err error) {
-	weed, err := tool(ctx, "weed")
-	if err != nil {
-		return err
-	}
-	store, err := objectstore.Start(ctx, weed, filepath.Join(b.dir, "seaweedfs"), 20*time.Millisecond)
+	store, err := objectstore.Start(ctx, filepath.Join(b.dir, "seaweedfs"), 20*time.Millisecond)
 	if err != nil {
 		return err
 	}

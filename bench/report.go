@@ -31,7 +31,7 @@ type series struct {
 	lake    lake.Lake
 	files   int
 	samples []sample
-	workdir workdir
+	site    site
 }
 
 func (s *series) byTime() []sample {

@@ -40,7 +40,7 @@ func (b *bench) oneTable(ctx context.Context) error {
 	printTable(ours)
 	atMost("the peak of any process in MiB", ours.peak(), 1024)
 	atLeast("the number of busy cores", ours.median().CPU.Seconds()/ours.seconds(), 1.6)
-	return os.RemoveAll(ours.workdir.dir)
+	return os.RemoveAll(ours.site.Dir)
 }
 
 // tenMillion registers 1,000 tables of 10,000 files, to show where one process ends.
@@ -54,14 +54,14 @@ func (b *bench) tenMillion(ctx context.Context) error {
 		return err
 	}
 	printTable(ours, idle)
-	return os.RemoveAll(ours.workdir.dir)
+	return os.RemoveAll(ours.site.Dir)
 }
 
 // idlePlans measures plans that find nothing new after an apply.
 func (b *bench) idlePlans(ctx context.Context, applied *series) (*series, error) {
 	idle := &series{name: "a plan with nothing new", files: applied.files}
 	for range b.repeats {
-		run, err := applied.workdir.idlePlan(ctx)
+		run, err := applied.site.idlePlan(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +119,7 @@ func (b *bench) increment(ctx context.Context) error {
 				}
 			}
 		}
-		run, stray, err := applyTo(ctx, first.workdir, touched, first.lake.Files+(i+1)*files)
+		run, stray, err := applyTo(ctx, first.site, touched, first.lake.Files+(i+1)*files)
 		if err != nil {
 			return err
 		}
@@ -129,11 +129,11 @@ func (b *bench) increment(ctx context.Context) error {
 	printTable(idle, applies)
 	atMost("the time over that of an idle plan", applies.seconds()/idle.seconds(), 1.25)
 	atMost("the number of commits to untouched tables", float64(strays), 0)
-	return os.RemoveAll(first.workdir.dir)
+	return os.RemoveAll(first.site.Dir)
 }
 
 // applyTo applies, checks that each touched table then has so many files, and counts commits to the others.
-func applyTo(ctx context.Context, w workdir, touched map[string]bool, files int) (run sample, strays int, err error) {
+func applyTo(ctx context.Context, w site, touched map[string]bool, files int) (run sample, strays int, err error) {
 	before, err := w.tables(ctx, ourNamespace)
 	if err != nil {
 		return run, 0, err

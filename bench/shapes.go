@@ -41,7 +41,7 @@ func (b *bench) tenfold(ctx context.Context, steps ...step) error {
 		}
 		result.name = s.name
 		results = append(results, result)
-		if err := os.RemoveAll(result.workdir.dir); err != nil {
+		if err := os.RemoveAll(result.site.Dir); err != nil {
 			return err
 		}
 	}

@@ -5,45 +5,30 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	_ "modernc.org/sqlite"
 
 	"terraform.local/terraform-provider-iceberg/bench/objectstore"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-// A site is where one contender works: a folder with a SQLite catalog of its own, and a warehouse on the
-// same kind of storage as the lake.
+// A site is where one contender works: a working folder that is also its home and has a SQLite catalog,
+// and a warehouse on the same kind of storage as the lake.
 type site struct {
-	dir   string
-	store *objectstore.Store // nil for local files
+	terraform.Workdir
+	catalog terraform.Catalog
+	store   *objectstore.Store // nil for local files
 }
 
 func (b *bench) newSite(store *objectstore.Store) (site, error) {
 	dir, err := os.MkdirTemp(b.runs, "site")
-	return site{dir, store}, err
-}
-
-func (s site) catalog() string { return filepath.Join(s.dir, "catalog.db") }
-
-func (s site) warehouse() string {
-	if s.store != nil {
-		return objectstore.Root + "/" + filepath.Base(s.dir)
+	s := site{terraform.Workdir{Dir: dir, Env: terraform.Environment(dir)}, terraform.SQLite(dir), store}
+	s.catalog.Warehouse = s.Path("warehouse")
+	if store != nil {
+		s.catalog.Warehouse, s.catalog.Properties = objectstore.Root+"/"+filepath.Base(dir), store.Properties()
+		s.Env = append(s.Env, store.Environment()...)
 	}
-	return filepath.Join(s.dir, "warehouse")
-}
-
-// environment keeps the developer's own AWS settings and caches away from a contender.
-func (s site) environment() []string {
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "AWS_") || strings.HasPrefix(v, "ICEBERG_") || strings.HasPrefix(v, "XDG_")
-	})
-	env = append(env, "HOME="+s.dir, "CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true")
-	if s.store != nil {
-		env = append(env, s.store.Environment()...)
-	}
-	return env
+	return s, err
 }
 
 // requests returns the requests since the last call, or nil for local files.
@@ -56,7 +41,7 @@ func (s site) requests() *objectstore.Requests {
 
 // tables returns the metadata location of each table in a namespace.
 func (s site) tables(ctx context.Context, namespace string) (map[string]string, error) {
-	db, err := sql.Open("sqlite", s.catalog())
+	db, err := sql.Open("sqlite", s.catalog.Database())
 	if err != nil {
 		return nil, err
 	}

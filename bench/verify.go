@@ -30,7 +30,7 @@ func (s site) verify(ctx context.Context, namespace string, want lake.Lake) erro
 	if s.store != nil {
 		properties = s.store.DirectProperties()
 	}
-	storage, err := io.LoadFS(ctx, properties, s.warehouse())
+	storage, err := io.LoadFS(ctx, properties, s.catalog.Warehouse)
 	if err != nil {
 		return err
 	}

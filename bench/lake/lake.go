@@ -60,14 +60,8 @@ func Generate(ctx context.Context, dir string, shape Shape, tables, files int) (
 	pool := Lake{Shape: shape, Files: min(shape.Distinct, 1000), Root: filepath.Join(dir, name)}
 	pool.Tables = (shape.Distinct + pool.Files - 1) / pool.Files
 	err := pool.fill(ctx, func() func(int) error {
-		w := newWriter(shape)
-		return func(n int) error {
-			content, err := w.file(n)
-			if err != nil {
-				return err
-			}
-			return os.WriteFile(pool.Path(n), content, 0o644)
-		}
+		w := shape.newWriter()
+		return func(n int) error { return os.WriteFile(pool.Path(n), w.Write(shape.groups(n)...), 0o644) }
 	})
 	if err != nil || tables == pool.Tables && files == pool.Files {
 		return pool, err

@@ -2,7 +2,6 @@ package meter
 
 import (
 	"bytes"
-	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,18 +21,17 @@ type Usage struct {
 	Peak map[string]int64
 }
 
-// Command is exec.CommandContext for a process that leads a group of its own, so that it can be
-// measured and ended together with its children.
-func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, name, args...)
+// Lead has a command with a context lead a process group of its own, so that it can be measured and ended
+// together with its children. It returns the command.
+func Lead(cmd *exec.Cmd) *exec.Cmd {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }
 
-// Run runs a Command to its end and measures it with its children.
+// Run runs a command to its end and measures it with its children.
 func Run(cmd *exec.Cmd) (Usage, error) {
-	if err := cmd.Start(); err != nil {
+	if err := Lead(cmd).Start(); err != nil {
 		return Usage{}, err
 	}
 	usage, err := During(cmd, cmd.Wait)
@@ -42,7 +40,7 @@ func Run(cmd *exec.Cmd) (Usage, error) {
 	return usage, err
 }
 
-// During measures a started Command and its children while work runs.
+// During measures a started command from Lead and its children while work runs.
 func During(cmd *exec.Cmd, work func() error) (Usage, error) {
 	usage := Usage{Peak: map[string]int64{}}
 	machineBefore, before := machineCPU(), CPU(cmd)
@@ -69,7 +67,7 @@ func During(cmd *exec.Cmd, work func() error) (Usage, error) {
 	}
 }
 
-// CPU returns the CPU time so far of a running Command and its children.
+// CPU returns the CPU time so far of a running command from Lead and its children.
 func CPU(cmd *exec.Cmd) time.Duration {
 	var total time.Duration
 	for _, p := range group(cmd.Process.Pid) {

@@ -8,17 +8,18 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"golang.org/x/sync/errgroup"
 
 	"terraform.local/terraform-provider-iceberg/bench/lake"
-	"terraform.local/terraform-provider-iceberg/bench/meter"
+	"terraform.local/terraform-provider-iceberg/internal/rig/checkout"
+	"terraform.local/terraform-provider-iceberg/internal/rig/proxy"
+	"terraform.local/terraform-provider-iceberg/internal/rig/seaweed"
+	"terraform.local/terraform-provider-iceberg/internal/rig/server"
 )
 
 const (
@@ -26,57 +27,49 @@ const (
 	bucket = "bench"
 	// Root is the location of the bucket.
 	Root = "s3://" + bucket
-
-	accessKey, secretKey, region = "test", "testsecret", "us-east-1"
 )
+
+// The ports are fixed because SeaweedFS stores its own address beside the objects.
+var ports = seaweed.Ports{18760, 18761, 18762, 18763, 18764, 18765, 18766, 18767}
 
 // Store is a running server with its proxy.
 type Store struct {
-	dir    string
-	weed   *exec.Cmd
-	direct string
-	proxy  *proxy
-	front  *http.Server
-	client *s3.Client
+	dir     string
+	weed    *server.Server
+	front   *http.Server
+	counter *counter
+	client  *s3.Client
 }
 
-// Start runs the weed program over dir, whose objects outlive the run, and adds delay to each request.
-func Start(ctx context.Context, weed, dir string, delay time.Duration) (*Store, error) {
-	args := []string{
-		"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-filer", "-s3",
-		"-master.volumeSizeLimitMB=1024", "-volume.max=100", "-volume.preStopSeconds=0", "-s3.port.iceberg=0",
-	}
-	// The ports are fixed because SeaweedFS stores its own address beside the objects.
-	const firstPort = 18760
-	for i, server := range []string{"s3", "master", "volume", "filer"} {
-		args = append(args, fmt.Sprintf("-%s.port=%d", server, firstPort+2*i), fmt.Sprintf("-%s.port.grpc=%d", server, firstPort+2*i+1))
+// Start runs SeaweedFS over dir, whose objects outlive the run, and adds delay to each request.
+func Start(ctx context.Context, dir string, delay time.Duration) (*Store, error) {
+	weed, err := checkout.Tool(ctx, "weed")
+	if err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(dir, "log"))
+	handler, err := proxy.New(server.URL(ports[0]), false)
 	if err != nil {
 		return nil, err
 	}
-	defer log.Close()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, weed: meter.Command(ctx, weed, args...), direct: fmt.Sprintf("127.0.0.1:%d", firstPort)}
-	s.proxy = newProxy(s.direct, delay)
-	s.front = &http.Server{Addr: listener.Addr().String(), Handler: s.proxy, ReadHeaderTimeout: time.Minute}
-	s.client = s3.New(s3.Options{
-		Region: region, BaseEndpoint: aws.String("http://" + s.direct), UsePathStyle: true,
-		Credentials: credentials.NewStaticCredentialsProvider(accessKey, secretKey, ""), RetryMaxAttempts: 5,
-	})
-	s.weed.Dir, s.weed.Stderr, s.weed.Env = dir, log, append(os.Environ(), s.Environment()...)
-	if err := s.weed.Start(); err != nil {
+	s := &Store{
+		dir: dir, counter: newCounter(handler, delay), client: seaweed.Client(server.URL(ports[0])),
+		front: &http.Server{Addr: listener.Addr().String(), Handler: handler, ReadHeaderTimeout: time.Minute},
+	}
+	spec := seaweed.Spec(weed, ports, 0)
+	spec.Signal = os.Interrupt // so that it flushes its files
+	if s.weed, err = server.Start(ctx, dir, spec); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	go s.front.Serve(listener) //nolint:errcheck // It ends with ErrServerClosed; any other failure fails the requests.
 	if err := s.awaitBucket(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("SeaweedFS did not come up on %s, see %s: %w", s.direct, log.Name(), err), s.Close())
+		return nil, errors.Join(fmt.Errorf("SeaweedFS takes no object: %w\n%s", err, s.weed.Log()), s.Close())
 	}
 	return s, nil
 }
@@ -124,33 +117,22 @@ func (s *Store) Upload(ctx context.Context, local lake.Lake) (lake.Lake, error) 
 
 // Environment returns the AWS variables that lead a client to the proxy.
 func (s *Store) Environment() []string {
-	return []string{
-		"AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=" + secretKey, "AWS_REGION=" + region,
-		"AWS_ENDPOINT_URL=http://" + s.front.Addr, "AWS_EC2_METADATA_DISABLED=true",
-	}
+	return append(seaweed.Credentials(), "AWS_ENDPOINT_URL=http://"+s.front.Addr)
 }
 
 // Properties returns the Iceberg properties that lead to the proxy.
-func (s *Store) Properties() map[string]string { return properties(s.front.Addr) }
+func (s *Store) Properties() map[string]string { return seaweed.Properties("http://" + s.front.Addr) }
 
 // DirectProperties returns the Iceberg properties that lead past the proxy.
-func (s *Store) DirectProperties() map[string]string { return properties(s.direct) }
-
-func properties(address string) map[string]string {
-	return map[string]string{
-		"s3.endpoint": "http://" + address, "s3.region": region,
-		"s3.access-key-id": accessKey, "s3.secret-access-key": secretKey,
-	}
-}
+func (s *Store) DirectProperties() map[string]string { return seaweed.Properties(server.URL(ports[0])) }
 
 // TakeRequests returns the requests since the last call.
-func (s *Store) TakeRequests() Requests { return s.proxy.take() }
+func (s *Store) TakeRequests() Requests { return s.counter.take() }
 
 // Close stops the proxy and the server.
 func (s *Store) Close() error {
-	err := errors.Join(s.front.Close(), s.weed.Process.Signal(os.Interrupt))
-	// It has flushed its files long before it gives up waiting for its own connections.
-	defer time.AfterFunc(3*time.Second, func() { _ = s.weed.Cancel() }).Stop()
-	_ = s.weed.Wait() // Its exit status only tells of the signal.
+	err := s.front.Close()
+	s.weed.Stop()
+	ports.RemoveSockets()
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/proxy"
 )
 
 func TestValidateRejectsOnTheRightArgument(t *testing.T) {
@@ -31,7 +33,7 @@ func TestValidateRejectsOnTheRightArgument(t *testing.T) {
 		{"an unknown kind of evolution", "{t}/**", "db.{t}", `schema_evolution = ["drop_columns"]`, "schema_evolution", "add_columns"},
 		{"a partition field that does not parse", "{t}/**", "db.{t}", `partition_fields = ["bucket(id, 0)"]`, "partition_fields", "bucket(id, 0)"},
 		{"a sort field that does not parse", "{t}/**", "db.{t}", `sort_fields = ["void(id)"]`, "sort_fields", "void"},
-		{"a format version that does not exist", "{t}/**", "db.{t}", "format_version = 4", "format_version", "4"},
+		{"a format version that does not exist", "{t}/**", "db.{t}", "format_version = 4", "format_version", "between 1 and 3, got: 4"},
 		{"a cut-off that is no time", "{t}/**", "db.{t}", `as_of = "yesterday"`, "as_of", "yesterday"},
 	}
 	// One run judges them all, each as a resource and as a data source.
@@ -51,10 +53,10 @@ func TestValidateRejectsOnTheRightArgument(t *testing.T) {
 				if d.Severity == "error" && strings.HasSuffix(d.Address, fmt.Sprint(".case", i)) {
 					argument, _, _ := strings.Cut(d.Snippet.Code, " ")
 					arguments = append(arguments, argument)
-					mentions(t, "the error", d.Detail, c.phrase)
+					check.Mentions(t, "the error", d.Detail, c.phrase)
 				}
 			}
-			equal(t, "the arguments that errors point at", []string{c.argument, c.argument}, arguments)
+			check.Equal(t, "the arguments that errors point at", arguments, []string{c.argument, c.argument})
 		})
 	}
 }
@@ -65,59 +67,51 @@ func TestWhatCannotBeReachedFailsThePlanAndLosesNothing(t *testing.T) {
 	const secret = "hunter2-must-not-be-shown"
 	for _, c := range []struct {
 		name    string
-		on      backend
-		spoil   func(*testing.T, *site) // a copy of the site, from which the bad configuration is made
+		on      laketest.Backend
+		spoil   func(*laketest.Site) // a copy of the site, from which the bad configuration is made
 		phrases []string
 	}{
-		{"a catalog that is down", restAndDisk, func(_ *testing.T, s *site) {
+		{"a catalog that is down", laketest.RESTAndDisk, func(s *laketest.Site) {
 			stopped := httptest.NewServer(http.NotFoundHandler())
 			stopped.Close()
-			s.provider.URI = stopped.URL
+			s.Via.URI = stopped.URL
 		}, []string{"http://127.0.0.1:", "connection refused", "catalog_uri"}},
-		{"a token that the catalog turns away", restAndDisk, func(t *testing.T, s *site) {
-			s.provider = s.provider.With(map[string]string{"token": secret})
-			s.provider.URI = guard(t, s.catalog.URI, http.StatusUnauthorized, laketest.AnyCall)
+		{"a token that the catalog turns away", laketest.RESTAndDisk, func(s *laketest.Site) {
+			s.Via = s.Via.With(map[string]string{"token": secret})
+			deny(s, http.StatusUnauthorized, proxy.AnyCall)
 		}, []string{"http://127.0.0.1:", "access denied by policy", "token"}},
-		{"a wrong S3 secret", restAndS3, func(_ *testing.T, s *site) {
-			s.provider = s.provider.With(map[string]string{"s3.secret-access-key": secret})
+		{"a wrong S3 secret", laketest.RESTAndS3, func(s *laketest.Site) {
+			s.Via = s.Via.With(map[string]string{"s3.secret-access-key": secret})
 		}, []string{"$LAKE", "SignatureDoesNotMatch", "credentials"}},
-		{"a missing bucket", restAndS3, func(_ *testing.T, s *site) {
-			s.lake.URL = "s3://no-such-bucket/export"
+		{"a missing bucket", laketest.RESTAndS3, func(s *laketest.Site) {
+			s.Lake.URL = "s3://no-such-bucket/export"
 		}, []string{"$LAKE", "not found", "path_pattern"}},
-		{"a missing folder", sqliteAndDisk, func(_ *testing.T, s *site) {
-			s.lake.URL += "/typo"
+		{"a missing folder", laketest.SQLiteAndDisk, func(s *laketest.Site) {
+			s.Lake.URL += "/typo"
 		}, []string{"$LAKE", "not found", "path_pattern"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			good := c.on.open(t)
-			good.put(t, files{"t/a": ids(1)})
-			w := laketest.NewWorkdir(t, good.config(plainResource))
+			good := c.on.Open(t)
+			good.Settings = noCache
+			good.Put(files{"t/a": ids(1)})
+			w := good.Workdir()
 			w.Apply().OK()
-			good.put(t, files{"t/b": ids(2)})
-			before := good.footprint(t)
+			good.Put(files{"t/b": ids(2)})
+			before := good.Footprint()
 
 			bad := *good
-			c.spoil(t, &bad)
-			w.Configure(bad.config(plainResource))
+			c.spoil(&bad)
+			w.Configure(bad.Config())
 			result := w.Apply().Failed()
-			mentions(t, "the error", result.Errors(), bad.expand(c.phrases...)...)
-			if strings.Contains(result.Stdout+result.Stderr, secret) {
-				t.Errorf("the output shows the secret:\n%s", result)
-			}
-			equal(t, "what is stored", before, good.footprint(t))
+			check.Mentions(t, "the error", result.Errors(), bad.Expand(c.phrases...)...)
+			check.NoSecret(t, map[string]string{"the output": result.Stdout + result.Stderr}, secret)
+			check.Equal(t, "what is stored", good.Footprint(), before)
 
-			w.Configure(good.config(plainResource))
+			w.Configure(good.Config())
 			w.Apply().OK()
 			w.Converged()
-			equal(t, "rows once the configuration is mended", []string{`{"id":1}`, `{"id":2}`}, laketest.Canonical(good.catalog.Read(t, good.namespace+".t").Rows))
+			good.HoldsAll("t")
 		})
 	}
 }
-
-const plainResource = `
-resource "iceberg_file_registration" "lake" {
-  path_pattern = "$LAKE/{table}/**"
-  table        = "$NS.{table}"
-}
-`

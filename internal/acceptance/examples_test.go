@@ -2,13 +2,12 @@ package acceptance
 
 import (
 	"encoding/json"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 // exportLake lies where the examples say, so they run as they are written.
@@ -23,11 +22,9 @@ func example(t *testing.T, catalog laketest.Catalog, path string) *laketest.Work
 	exportLake(t)
 	w := laketest.EmptyWorkdir(t)
 	for _, path := range []string{"provider/provider.tf", path} {
-		text, err := os.ReadFile(filepath.Join(laketest.Root(), "examples", path))
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(w.Dir, filepath.Base(path)), text, 0o600))
+		w.Write(filepath.Base(path), laketest.ReadFile(t, laketest.Root(), "examples", path))
 	}
-	must(t, os.WriteFile(filepath.Join(w.Dir, "override.tf"), []byte(catalog.Provider()), 0o600))
+	w.Write("override.tf", catalog.Provider())
 	w.Init()
 	return w
 }
@@ -45,7 +42,7 @@ func rowCounts(t *testing.T, catalog laketest.Catalog, namespace string) map[str
 }
 
 func output[T any](t *testing.T, w *laketest.Workdir, name string) (value T) {
-	must(t, json.Unmarshal([]byte(w.Run("output", "-json", name).OK().Stdout), &value))
+	check.NoError(t, json.Unmarshal([]byte(w.Run("output", "-json", name).OK().Stdout), &value))
 	return value
 }
 
@@ -59,9 +56,9 @@ func TestExamples(t *testing.T) {
 		catalog := laketest.REST(t)
 		w := example(t, catalog, "resources/iceberg_file_registration/resource.tf")
 		for _, result := range []laketest.Result{w.Plan().OK(), w.ApplyPlan().OK(), w.Converged()} {
-			mentions(t, "the warnings", result.Warnings(), "default.payments", "unmatched_path")
+			check.Mentions(t, "the warnings", result.Warnings(), "default.payments", "unmatched_path")
 		}
-		equal(t, "rows", goodTables, rowCounts(t, catalog, "default"))
+		check.Equal(t, "rows", rowCounts(t, catalog, "default"), goodTables)
 	})
 
 	t.Run("options and overrides reach their tables", func(t *testing.T) {
@@ -70,14 +67,14 @@ func TestExamples(t *testing.T) {
 		w := example(t, catalog, "resources/iceberg_file_registration/options.tf")
 		w.Apply().OK()
 		w.Converged()
-		equal(t, "rows", map[string]int{"curated.customers": 2, "curated.events": 3, "curated.orders": 4, "curated.payments": 2}, rowCounts(t, catalog, "curated"))
+		check.Equal(t, "rows", rowCounts(t, catalog, "curated"), map[string]int{"curated.customers": 2, "curated.events": 3, "curated.orders": 4, "curated.payments": 2})
 		orders := catalog.Describe(t, "curated.orders")
-		equal(t, "orders", []string{"long!", "sales", "identity(id) desc nulls last"}, append([]string{orders.Fields["id"], orders.Properties["owner"]}, orders.SortOrder...))
+		check.Equal(t, "orders", append([]string{orders.Fields["id"], orders.Properties["owner"]}, orders.SortOrder...), []string{"long!", "sales", "identity(id) desc nulls last"})
 		var codes []string
-		for _, e := range laketest.ReadErrors(t, filepath.Join(w.Dir, "errors.jsonl")) {
+		for _, e := range w.Errors() {
 			codes = append(codes, e.Code)
 		}
-		equal(t, "errors_file", []string{"unmatched_path", "corrupt_file", "schema_incompatible"}, codes)
+		check.Equal(t, "errors_file", codes, []string{"unmatched_path", "corrupt_file", "schema_incompatible"})
 	})
 
 	t.Run("the postcondition fails every apply but no plan, and the good tables commit", func(t *testing.T) {
@@ -85,10 +82,10 @@ func TestExamples(t *testing.T) {
 		catalog := ownCatalog(t)
 		w := example(t, catalog, "postcondition/main.tf")
 		w.Plan().OK()
-		mentions(t, "the first apply's errors", w.ApplyPlan().Failed().Errors(), "Refused: default.payments.")
-		equal(t, "rows", goodTables, rowCounts(t, catalog, "default"))
+		check.Mentions(t, "the first apply's errors", w.ApplyPlan().Failed().Errors(), "Refused: default.payments.")
+		check.Equal(t, "rows", rowCounts(t, catalog, "default"), goodTables)
 		w.Converged()
-		mentions(t, "the second apply's errors", w.Apply().Failed().Errors(), "Refused: default.payments.")
+		check.Mentions(t, "the second apply's errors", w.Apply().Failed().Errors(), "Refused: default.payments.")
 		w.Apply("-destroy").OK()
 	})
 
@@ -96,30 +93,28 @@ func TestExamples(t *testing.T) {
 		t.Parallel()
 		catalog := ownCatalog(t)
 		w := example(t, catalog, "data-sources/iceberg_registration_report/data-source.tf")
-		mentions(t, "the warnings", w.Apply().OK().Warnings(), "6 files would be left out")
-		equal(t, "would_create", []string{"default.customers", "default.events", "default.orders"}, output[[]string](t, w, "would_create"))
+		check.Mentions(t, "the warnings", w.Apply().OK().Warnings(), "6 files would be left out")
+		check.Equal(t, "would_create", output[[]string](t, w, "would_create"), []string{"default.customers", "default.events", "default.orders"})
 		reasons := output[map[string]string](t, w, "not_allowed")
-		mentions(t, "not_allowed", reasons["default.payments"]+reasons["default.scans"], "the table is refused", "no file can create it")
-		equal(t, "tables", nil, catalog.Tables(t, "default"))
+		check.Mentions(t, "not_allowed", reasons["default.payments"], "the table is refused")
+		check.Mentions(t, "not_allowed", reasons["default.scans"], "no file can create it")
+		check.Equal(t, "tables", catalog.Tables(t, "default"), nil)
 	})
 
 	t.Run("the route function names a table or gives null", func(t *testing.T) {
 		t.Parallel()
 		w := example(t, ownCatalog(t), "functions/route/function.tf")
 		w.Apply().OK()
-		equal(t, "matched", "lake.sales.orders", output[string](t, w, "matched"))
-		equal(t, "unmatched", true, output[bool](t, w, "unmatched"))
+		check.Equal(t, "matched", output[string](t, w, "matched"), "lake.sales.orders")
+		check.Equal(t, "unmatched", output[bool](t, w, "unmatched"), true)
 	})
 }
 
 func TestDemoPrintsTheRowsOfEveryGoodTable(t *testing.T) {
 	laketest.Acceptance(t)
 	t.Parallel()
-	printed, err := exec.CommandContext(t.Context(), "make", "--silent", "-C", laketest.Root(), "demo").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, printed)
-	}
-	shown, counts, _ := strings.Cut(string(printed), "by a scan with iceberg-go")
-	mentions(t, "the demo", shown, "default.payments", "unmatched_path", "Apply complete!", "No changes.")
-	equal(t, "row counts", "default.customers 50 rows default.events 1000 rows default.orders 300 rows", strings.Join(strings.Fields(counts), " "))
+	printed := laketest.Output(t, "make", "--silent", "-C", laketest.Root(), "demo")
+	shown, counts, _ := strings.Cut(printed, "by a scan with iceberg-go")
+	check.Mentions(t, "the demo", shown, "default.payments", "unmatched_path", "Apply complete!", "No changes.")
+	check.Equal(t, "row counts", check.Flat(counts), "default.customers 50 rows default.events 1000 rows default.orders 300 rows")
 }

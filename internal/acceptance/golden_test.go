@@ -2,13 +2,13 @@ package acceptance
 
 import (
 	"flag"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden plans in testdata")
@@ -17,16 +17,16 @@ func TestRenderedPlans(t *testing.T) {
 	laketest.Acceptance(t)
 	t.Parallel()
 	// Fixed names, because Terraform wraps its warnings by their length.
-	s := newSite(laketest.Lake{URL: "s3://lake/golden"}, ownCatalog(t), laketest.Lake{})
-	s.namespace = "default"
-	s.put(t, mixedLake())
-	w := laketest.NewWorkdir(t, s.config(plainResource))
+	s := laketest.SQLiteSite(t, laketest.Lake{URL: "s3://lake/golden"})
+	s.Namespace, s.Settings = "default", noCache
+	s.Put(mixedLake())
+	w := s.Workdir()
 
 	golden(t, w, "first_run")
 	w.ApplyPlan().OK()
 	golden(t, w, "nothing_new")
 
-	s.put(t, files{
+	s.Put(files{
 		"orders/part-3.parquet":   parquet("id long, amount decimal(12,2), channel string", row{5, "1234567890.00", "web"}),
 		"products/part-0.parquet": parquet("sku string, tags list<string>", row{"A-1", []any{"new"}}),
 	})
@@ -46,16 +46,14 @@ var varying = []struct {
 
 func golden(t *testing.T, w *laketest.Workdir, name string) {
 	t.Helper()
-	plan := w.Run("plan", "-no-color", "-out=saved.tfplan").OK().Stdout
+	plan := w.Run("plan", "-no-color", "-out="+laketest.PlanFile).OK().Stdout
 	for _, v := range varying {
 		plan = v.pattern.ReplaceAllString(plan, v.stable)
 	}
 	plan = strings.TrimSpace(plan) + "\n"
 	path := filepath.Join(laketest.Root(), "internal", "acceptance", "testdata", name+".txt")
 	if *update {
-		must(t, laketest.Raw(plan).Save(path))
+		check.NoError(t, laketest.Raw(plan).Save(path))
 	}
-	want, err := os.ReadFile(path)
-	must(t, err)
-	equal(t, name+".txt, which -update rewrites", string(want), plan)
+	check.Equal(t, name+".txt, which -update rewrites", plan, laketest.ReadFile(t, path))
 }

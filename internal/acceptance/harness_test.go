@@ -16,12 +16,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/statecheck"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-const (
-	resourceAddress = "iceberg_file_registration.lake"
-	reportAddress   = "data.iceberg_registration_report.lake"
-)
+const reportAddress = "data.iceberg_registration_report.lake"
+
+// noCache keeps a provider that runs in this process out of the developer's cache folder.
+var noCache = []string{`cache_dir = ""`}
 
 // outcome is all that was seen during one step.
 type outcome struct {
@@ -60,9 +62,9 @@ func runAll(t *testing.T, scenarios []scenario) {
 	t.Parallel()
 	for _, sc := range scenarios {
 		for _, b := range sc.on {
-			t.Run(sc.name+"/"+b.name, func(t *testing.T) {
+			t.Run(sc.name+"/"+b.Name, func(t *testing.T) {
 				t.Parallel()
-				run(t, sc, b.open(t))
+				run(t, sc, b.Open(t))
 			})
 		}
 	}
@@ -70,11 +72,12 @@ func runAll(t *testing.T, scenarios []scenario) {
 
 // run plans and applies each step. terraform-plugin-testing then fails the step unless a second plan
 // is empty, with and without a refresh, and at the end destroys the resource.
-func run(t *testing.T, sc scenario, s *site) {
-	must(t, pointAtCLI(t))
+func run(t *testing.T, sc scenario, s *laketest.Site) {
+	check.NoError(t, pointAtCLI(t))
+	s.Settings = noCache
 	h := &harness{t: t, site: s, scenario: sc, dir: laketest.SharedDir(t, "terraform")}
 	for name, schema := range sc.existing {
-		s.catalog.CreateTable(t, s.namespace+"."+name, schema, nil)
+		s.Catalog.CreateTable(t, s.Table(name), schema, nil)
 	}
 	if sc.prepare != nil {
 		sc.prepare(t, s)
@@ -87,16 +90,16 @@ func run(t *testing.T, sc scenario, s *site) {
 		test.Steps = append(test.Steps, h.testStep(i+1, st))
 	}
 	resource.Test(t, test)
-	equal(t, "what is stored, after destroy", h.stored, s.footprint(t))
+	check.Equal(t, "what is stored, after destroy", s.Footprint(), h.stored)
 }
 
 type harness struct {
 	t        *testing.T
-	site     *site
+	site     *laketest.Site
 	scenario scenario
 	dir      string
 	warnings recorder
-	stored   footprint // as of the last write that was allowed
+	stored   laketest.Footprint // as of the last write that was allowed
 }
 
 func (h *harness) errorsFile() string { return filepath.Join(h.dir, "errors.jsonl") }
@@ -104,14 +107,14 @@ func (h *harness) errorsFile() string { return filepath.Join(h.dir, "errors.json
 // takeErrors removes the file, so that the next command has to write it anew.
 func (h *harness) takeErrors() []laketest.ErrorRow {
 	rows := laketest.ReadErrors(h.t, h.errorsFile())
-	must(h.t, os.Remove(h.errorsFile()))
+	check.NoError(h.t, os.Remove(h.errorsFile()))
 	return rows
 }
 
 func (h *harness) config(st step) string {
 	source := fmt.Sprintf("path_pattern = %q", "$LAKE/"+cmp.Or(h.scenario.pattern, "{table}/**"))
 	shared := fmt.Sprintf("%s\ntable = %q\n%s\n%s", cmp.Or(h.scenario.source, source), cmp.Or(h.scenario.table, "$NS.{table}"), h.scenario.arguments, st.arguments)
-	return laketest.RequiredProviders + h.site.config(fmt.Sprintf(`
+	return terraform.RequiredProviders + h.site.Blocks(fmt.Sprintf(`
 resource "iceberg_file_registration" "lake" {
 %[1]s
 errors_file = %[2]q
@@ -128,47 +131,47 @@ func (h *harness) testStep(number int, st step) resource.TestStep {
 		applies bool
 	)
 	beforePlan := func() {
-		s.remove(t, st.remove...)
-		s.put(t, st.put)
+		s.Remove(st.remove...)
+		s.Put(st.put)
 		if st.meanwhile != nil {
 			st.meanwhile(t, s)
 		}
 		if st.loseState {
 			h.deleteState()
 		}
-		o.before, h.stored = s.tables(t), s.footprint(t)
+		o.before, h.stored = s.Tables(), s.Footprint()
 		h.warnings.take()
 	}
 	afterPlan := func(plan *tfjson.Plan) {
-		equal(t, "what is stored, after plan", h.stored, s.footprint(t))
+		check.Equal(t, "what is stored, after plan", s.Footprint(), h.stored)
 		o.planWarnings, o.planErrors = h.warnings.take(), h.takeErrors()
 		change := plan.ResourceChanges[0].Change
 		applies = !change.Actions.NoOp()
 		convert(t, change.Before, &o.prior)
 		convert(t, change.After, &o.planned)
 		convert(t, values(t, plan.PriorState, reportAddress), &o.report)
-		s.lake.Put(t, st.late)
-		h.stored.Lake = s.lake.Inventory(t)
+		s.Lake.Put(t, st.late)
+		h.stored.Lake = s.Lake.Inventory(t)
 	}
 	afterApply := func(state *tfjson.State) {
-		convert(t, values(t, state, resourceAddress), &o.state)
+		convert(t, values(t, state, laketest.Address), &o.state)
 		// With an empty plan, Terraform has nothing to ask the provider at apply.
 		o.applyWarnings, o.applyErrors = o.planWarnings, o.planErrors
 		if applies {
 			o.applyWarnings, o.applyErrors = h.warnings.take(), h.takeErrors()
 		}
-		equal(t, "the lake, after apply", h.stored.Lake, s.lake.Inventory(t))
-		o.after, h.stored = s.tables(t), s.footprint(t)
+		check.Equal(t, "the lake, after apply", s.Lake.Inventory(t), h.stored.Lake)
+		o.after, h.stored = s.Tables(), s.Footprint()
 	}
 	afterSecondPlan := func(*tfjson.Plan) {
 		o.secondPlanWarnings = h.warnings.take()
-		equal(t, "what is stored, after the second plan", h.stored, s.footprint(t))
+		check.Equal(t, "what is stored, after the second plan", s.Footprint(), h.stored)
 		checkInvariants(t, s, st, o)
-		st.check(t, s, o)
+		st.judge(t, s, o)
 		if t.Failed() {
 			t.Fatalf("in step %d: %s", number, st.name)
 		}
-		s.put(t, st.late)
+		s.Put(st.late)
 	}
 	return resource.TestStep{
 		PreConfig:          beforePlan,
@@ -184,11 +187,11 @@ func (h *harness) testStep(number int, st step) resource.TestStep {
 }
 
 func (h *harness) deleteState() {
-	states, err := filepath.Glob(filepath.Join(h.dir, "*", "terraform.tfstate"))
+	states, err := filepath.Glob(filepath.Join(h.dir, "*", terraform.StateFile))
 	if err != nil || len(states) != 1 {
 		h.t.Fatalf("state files: %v, %v", states, err)
 	}
-	must(h.t, os.Remove(states[0]))
+	check.NoError(h.t, os.Remove(states[0]))
 }
 
 type onPlan func(*tfjson.Plan)
@@ -217,6 +220,6 @@ func values(t *testing.T, state *tfjson.State, address string) map[string]any {
 func convert(t *testing.T, from, to any) {
 	t.Helper()
 	text, err := json.Marshal(from)
-	must(t, err)
-	must(t, json.Unmarshal(text, to))
+	check.NoError(t, err)
+	check.NoError(t, json.Unmarshal(text, to))
 }

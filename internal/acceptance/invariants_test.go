@@ -13,66 +13,67 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 // checkInvariants checks what holds after any step, whatever the lake and the arguments.
-func checkInvariants(t *testing.T, s *site, st step, o outcome) {
+func checkInvariants(t *testing.T, s *laketest.Site, st step, o outcome) {
 	everyPathHasOneFate(t, s, st, o)
 	errorsAreReportedEverywhere(t, s, o)
-	equal(t, "refused_tables, planned and applied", o.planned.RefusedTables, o.state.RefusedTables)
-	equal(t, "tables, planned and applied", slices.Sorted(maps.Keys(o.planned.Tables)), slices.Sorted(maps.Keys(o.state.Tables)))
+	check.Equal(t, "refused_tables, planned and applied", o.state.RefusedTables, o.planned.RefusedTables)
+	check.Equal(t, "tables, planned and applied", slices.Sorted(maps.Keys(o.state.Tables)), slices.Sorted(maps.Keys(o.planned.Tables)))
 	for name, entry := range o.state.Tables {
 		planned := o.planned.Tables[name]
 		planned.SnapshotID = entry.SnapshotID // unknown until apply
-		equal(t, name+", planned and applied", planned, entry)
+		check.Equal(t, name+", planned and applied", entry, planned)
 		stateIsWhatPyIcebergSees(t, s, name, o)
 		onlyReadyTablesChange(t, name, o)
 		applyDidWhatTheReportSaid(t, name, o)
 	}
 	for name, table := range o.after {
 		if _, routed := o.state.Tables[name]; !routed {
-			equal(t, name+", which no file is routed to", o.before[name], table)
+			check.Equal(t, name+", which no file is routed to", table, o.before[name])
 		}
 	}
 }
 
-func everyPathHasOneFate(t *testing.T, s *site, st step, o outcome) {
+func everyPathHasOneFate(t *testing.T, s *laketest.Site, st step, o outcome) {
 	fates := map[string][]string{}
 	for name, table := range o.after {
-		for _, file := range s.paths(table) {
+		for _, file := range s.Paths(table) {
 			fates[file] = append(fates[file], "in "+name)
 		}
 	}
 	for _, e := range o.applyErrors {
-		fates[s.path(e.File)] = append(fates[s.path(e.File)], e.Code)
+		fates[s.Path(e.File)] = append(fates[s.Path(e.File)], e.Code)
 	}
 	for _, file := range st.skipped {
 		fates[file] = append(fates[file], "skipped")
 	}
-	for file := range s.files {
+	for file := range s.Files {
 		if len(fates[file]) != 1 {
 			t.Errorf("%s has the fates %q, want exactly one", file, fates[file])
 		}
 	}
-	equal(t, "skipped_files", len(st.skipped), o.state.SkippedFiles)
-	equal(t, "skipped_count", len(st.skipped), o.report.SkippedCount)
+	check.Equal(t, "skipped_files", o.state.SkippedFiles, len(st.skipped))
+	check.Equal(t, "skipped_count", o.report.SkippedCount, len(st.skipped))
 	for file := range st.late {
-		equal(t, file+", which no plan has shown", nil, fates[file])
+		check.Equal(t, file+", which no plan has shown", fates[file], nil)
 	}
 }
 
-func errorsAreReportedEverywhere(t *testing.T, s *site, o outcome) {
-	equal(t, "errors_file after plan and after apply", o.planErrors, o.applyErrors)
-	equal(t, "the data source's errors and errors_file", o.planErrors, o.report.Errors)
-	equal(t, "error_count", len(o.planErrors), o.report.ErrorCount)
-	equal(t, "planned file_errors", len(o.planErrors), o.planned.FileErrors)
-	equal(t, "file_errors", len(o.applyErrors), o.state.FileErrors)
+func errorsAreReportedEverywhere(t *testing.T, s *laketest.Site, o outcome) {
+	check.Equal(t, "errors_file after plan and after apply", o.applyErrors, o.planErrors)
+	check.Equal(t, "the data source's errors and errors_file", o.report.Errors, o.planErrors)
+	check.Equal(t, "error_count", o.report.ErrorCount, len(o.planErrors))
+	check.Equal(t, "planned file_errors", o.planned.FileErrors, len(o.planErrors))
+	check.Equal(t, "file_errors", o.state.FileErrors, len(o.applyErrors))
 
 	var phrases []string
 	perTable := map[string]int{}
 	for _, e := range o.applyErrors {
 		tableless := e.Code == "unmatched_path" || e.Code == "bad_table_name"
-		if e.File != s.lake.Location(s.path(e.File)) || e.Error == "" || tableless != (e.Table == "") {
+		if e.File != s.Lake.Location(s.Path(e.File)) || e.Error == "" || tableless != (e.Table == "") {
 			t.Errorf("incomplete error row: %+v", e)
 		}
 		perTable[e.Table]++
@@ -84,30 +85,30 @@ func errorsAreReportedEverywhere(t *testing.T, s *site, o outcome) {
 		t.Errorf("error rows are not ordered by table and path: %+v", o.applyErrors)
 	}
 	for name, entry := range o.state.Tables {
-		equal(t, name+": file_errors", perTable[name], entry.FileErrors)
+		check.Equal(t, name+": file_errors", entry.FileErrors, perTable[name])
 	}
 	for name, reason := range o.state.RefusedTables {
-		phrases = append(phrases, name, strings.Join(strings.Fields(reason), " "))
+		phrases = append(phrases, name, reason)
 	}
 	phrases = slices.Compact(sorted(phrases))
-	mentions(t, "the plan's warnings", o.planWarnings, phrases...)
-	mentions(t, "the apply's warnings", o.applyWarnings, phrases...)
-	mentions(t, "the second plan's warnings", o.secondPlanWarnings, phrases...)
+	check.Mentions(t, "the plan's warnings", o.planWarnings, phrases...)
+	check.Mentions(t, "the apply's warnings", o.applyWarnings, phrases...)
+	check.Mentions(t, "the second plan's warnings", o.secondPlanWarnings, phrases...)
 }
 
-func stateIsWhatPyIcebergSees(t *testing.T, s *site, name string, o outcome) {
+func stateIsWhatPyIcebergSees(t *testing.T, s *laketest.Site, name string, o outcome) {
 	entry, table := o.state.Tables[name], cmp.Or(o.after[name], &laketest.Table{})
 	var written []record
-	for _, file := range s.paths(table) {
-		for _, r := range s.files[file].Records {
+	for _, file := range s.Paths(table) {
+		for _, r := range s.Files[file].Records {
 			written = append(written, withFolders(r, file, table))
 		}
 	}
-	equal(t, name+": rows written and rows read", laketest.Canonical(written), laketest.Canonical(table.Rows))
-	equal(t, name+": files", len(table.Files), entry.Files)
-	equal(t, name+": rows", len(table.Rows), entry.Rows)
+	check.Equal(t, name+": rows written and rows read", laketest.Canonical(table.Rows), laketest.Canonical(written))
+	check.Equal(t, name+": files", entry.Files, len(table.Files))
+	check.Equal(t, name+": rows", entry.Rows, len(table.Rows))
 	if len(added(o.before[name], table)) > 0 {
-		equal(t, name+": snapshot_id", fmt.Sprint(table.SnapshotID), entry.SnapshotID.String())
+		check.Equal(t, name+": snapshot_id", entry.SnapshotID.String(), fmt.Sprint(table.SnapshotID))
 	}
 }
 
@@ -129,19 +130,19 @@ func withFolders(r record, file string, table *laketest.Table) record {
 func onlyReadyTablesChange(t *testing.T, name string, o outcome) {
 	status, before, after := o.state.Tables[name].Status, o.before[name], o.after[name]
 	_, isRefused := o.state.RefusedTables[name]
-	equal(t, name+" stands in refused_tables", status == "refused", isRefused)
+	check.Equal(t, name+" stands in refused_tables", isRefused, status == "refused")
 	switch {
 	case status == "refused":
-		equal(t, name+", which is refused", before, after)
+		check.Equal(t, name+", which is refused", after, before)
 	case status == "not_created":
-		equal(t, name+", which is not created", nil, after)
+		check.Equal(t, name+", which is not created", after, nil)
 	case after == nil:
 		t.Errorf("%s is %s, but PyIceberg finds no such table", name, status)
 	case before == nil:
-		equal(t, name+": snapshots of a new table", 1, after.Snapshots)
+		check.Equal(t, name+": snapshots of a new table", after.Snapshots, 1)
 	default:
 		snapshots := min(1, len(added(before, after)))
-		equal(t, name+": new snapshots", snapshots, after.Snapshots-before.Snapshots)
+		check.Equal(t, name+": new snapshots", after.Snapshots-before.Snapshots, snapshots)
 		if commits := after.Commits - before.Commits; commits > 1 || after.Schemas-before.Schemas > commits {
 			t.Errorf("%s: %d commits and %d new schemas, want one atomic commit", name, commits, after.Schemas-before.Schemas)
 		}
@@ -158,12 +159,12 @@ func applyDidWhatTheReportSaid(t *testing.T, name string, o outcome) {
 		if r.Table != name {
 			continue
 		}
-		equal(t, name+": would_create_table on the "+r.RowType+" row", created, r.WouldCreateTable)
+		check.Equal(t, name+": would_create_table on the "+r.RowType+" row", r.WouldCreateTable, created)
 		switch {
 		case r.RowType == "summary":
 			summaries++
 			entry := o.state.Tables[name]
-			equal(t, name+": files in the summary", entry.Files+entry.FileErrors+withoutRows(r.Changes[0]), r.NumFiles)
+			check.Equal(t, name+": files in the summary", r.NumFiles, entry.Files+entry.FileErrors+withoutRows(r.Changes[0]))
 		case r.RowType == "schema" && r.Allowed:
 			allowedFiles += r.NumFiles
 			announced = append(announced, r.Changes...)
@@ -171,11 +172,11 @@ func applyDidWhatTheReportSaid(t *testing.T, name string, o outcome) {
 			announced = append(announced, r.Changes...)
 		}
 	}
-	equal(t, name+": summary rows", 1, summaries)
+	check.Equal(t, name+": summary rows", summaries, 1)
 	if o.state.Tables[name].Status != "registered" || after == nil {
 		return
 	}
-	equal(t, name+": files announced and added", allowedFiles, len(added(before, after)))
+	check.Equal(t, name+": files announced and added", len(added(before, after)), allowedFiles)
 
 	// Each schema is judged against the table alone, so it may announce a narrower type than the table ends with.
 	made := schemaChanges(before, after)
@@ -190,10 +191,10 @@ func applyDidWhatTheReportSaid(t *testing.T, name string, o outcome) {
 		}
 		return slices.Compact(sorted(kept))
 	}
-	equal(t, name+": columns announced and changed", targets(announced), targets(made))
+	check.Equal(t, name+": columns announced and changed", targets(made), targets(announced))
 	for _, change := range made {
-		mentions(t, name+": the announced changes", strings.Join(announced, "\n"), change)
-		mentions(t, name+": the planned report", o.planned.Tables[name].Report, change)
+		check.Mentions(t, name+": the announced changes", strings.Join(announced, "\n"), change)
+		check.Mentions(t, name+": the planned report", o.planned.Tables[name].Report, change)
 	}
 }
 

@@ -8,14 +8,17 @@ import (
 )
 
 func TestMainJob(t *testing.T) {
-	runAll(t, []scenario{mainJob(restAndS3, restAllOnDisk, sqliteAndDisk)})
+	runAll(t, []scenario{mainJob(laketest.RESTAndS3, laketest.RESTAllOnDisk, laketest.SQLiteAndDisk)})
 }
 
 func TestMainJobWithNothingConfigured(t *testing.T) {
 	laketest.Acceptance(t)
 	sc := mainJob()
 	sc.steps[0].warnings = append(sc.steps[0].warnings, "iceberg-catalog")
-	run(t, sc, embedded.open(t))
+	// The working directory is the whole process's, so this test cannot be parallel.
+	home := laketest.DiskLake(t).URL
+	t.Chdir(home)
+	run(t, sc, laketest.EmbeddedSite(t, home, laketest.DiskLake(t)))
 }
 
 // mixedLake has a plain table, one whose schema grew, a partitioned one with a broken file, one that must
@@ -38,7 +41,7 @@ func mixedLake() files {
 	}
 }
 
-func mainJob(on ...backend) scenario {
+func mainJob(on ...laketest.Backend) scenario {
 	first := step{
 		name: "the good tables are created, and every other file is an error row",
 		put:  mixedLake(),
@@ -57,7 +60,7 @@ func mainJob(on ...backend) scenario {
 				report:     []string{"1 unreadable"},
 				filters:    map[string]int{"day = '2024-01-15'": 2},
 			},
-			"payments": refused(`"amount"`, "string", "long", "$LAKE/payments/part-2.parquet"),
+			"payments": refused(`column "amount" is string, but long in`, "$LAKE/payments/part-2.parquet"),
 			"scans":    {status: "not_created"},
 		},
 		errors: map[string]string{

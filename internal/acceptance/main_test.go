@@ -2,11 +2,7 @@ package acceptance
 
 import (
 	"os"
-	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
@@ -19,16 +15,7 @@ type (
 	record = laketest.Record
 )
 
-var parquet = laketest.Parquet
-
-// ids is a file with one column, for where the schema does not matter.
-func ids(values ...int) laketest.File {
-	rows := make([]row, len(values))
-	for i, value := range values {
-		rows[i] = row{value}
-	}
-	return parquet("id long", rows...)
-}
+var parquet, ids = laketest.Parquet, laketest.IDs
 
 // cutOff is a file whose upload stopped before the footer's end.
 func cutOff(file laketest.File) laketest.File {
@@ -48,28 +35,3 @@ var pointAtCLI = laketest.Shared(func(t testing.TB) error {
 	}
 	return nil
 })
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t testing.TB, what string, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-// mentions checks that text holds every phrase, however it is wrapped or aligned.
-func mentions(t testing.TB, what, text string, phrases ...string) {
-	t.Helper()
-	flat := strings.Join(strings.Fields(text), " ")
-	for _, phrase := range phrases {
-		if !strings.Contains(flat, phrase) {
-			t.Errorf("%s does not mention %q:\n%s", what, phrase, text)
-		}
-	}
-}

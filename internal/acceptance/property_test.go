@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 var (
@@ -40,9 +41,9 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 func randomScenario(seed uint64) scenario {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	sc := scenario{name: fmt.Sprint("seed ", seed), on: []backend{sqliteAndDisk}, existing: map[string]string{}}
+	sc := scenario{name: fmt.Sprint("seed ", seed), on: []laketest.Backend{laketest.SQLiteAndDisk}, existing: map[string]string{}}
 	if seed%3 == 0 {
-		sc.on = []backend{restAndS3}
+		sc.on = []laketest.Backend{laketest.RESTAndS3}
 	}
 	for table := range randomTables {
 		if g.oneIn(2) {
@@ -59,13 +60,13 @@ func randomScenario(seed uint64) scenario {
 	return sc
 }
 
-func filesReachTheirOwnTables(t *testing.T, s *site, o outcome) {
+func filesReachTheirOwnTables(t *testing.T, s *laketest.Site, o outcome) {
 	gained := 0
 	for name, table := range o.after {
 		gained += len(added(o.before[name], table))
-		for _, file := range s.paths(table) {
+		for _, file := range s.Paths(table) {
 			folder, _, _ := strings.Cut(file, "/")
-			equal(t, "the table of "+file, s.namespace+"."+folder, name)
+			check.Equal(t, "the table of "+file, name, s.Table(folder))
 		}
 	}
 	// The invariants would hold for a provider that refused everything.

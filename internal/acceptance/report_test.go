@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 // avroFile is an Avro container with one row of one long.
@@ -21,7 +23,7 @@ var avroFile = func() laketest.File {
 func TestReport(t *testing.T) {
 	runAll(t, []scenario{{
 		name:     "the data source has all five row types with all eight columns",
-		on:       []backend{sqliteAndDisk},
+		on:       []laketest.Backend{laketest.SQLiteAndDisk},
 		existing: map[string]string{"old": "id int!"},
 		steps: []step{{
 			put: files{
@@ -29,7 +31,7 @@ func TestReport(t *testing.T) {
 				"old/a": parquet("id long, v string", row{nil, "x"}),
 				"bad/a": ids(1), "bad/b": ids(2), "bad/c": parquet("id string", row{"3"}),
 			},
-			verify: func(t *testing.T, s *site, o outcome) {
+			verify: func(t *testing.T, s *laketest.Site, o outcome) {
 				// Keys are murmur3 hashes of the canonical JSON, worked out with Python's mmh3.
 				const (
 					long, longKey         = `{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"}]}`, "s4445d1"
@@ -37,7 +39,7 @@ func TestReport(t *testing.T) {
 					required, requiredKey = `{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":true,"type":"long"},{"id":2,"name":"v","required":false,"type":"string"}]}`, "s827992"
 					both, bothKey         = `{"type":"struct","schema-id":0,"fields":[{"id":1,"name":"id","required":false,"type":"long"},{"id":2,"name":"v","required":false,"type":"string"}]}`, "s273a62"
 				)
-				bad, fresh, old := s.namespace+".bad", s.namespace+".new", s.namespace+".old"
+				bad, fresh, old := s.Table("bad"), s.Table("new"), s.Table("old")
 				want := []reportRow{
 					{bad, "schema", longKey, long, 2, nil, true, "", false},
 					{bad, "schema", textKey, text, 1, nil, false, `column "id"`, false},
@@ -56,9 +58,17 @@ func TestReport(t *testing.T) {
 					t.Fatalf("rows (-want +got):\n%s", diff)
 				}
 				for i, got := range o.report.Rows {
-					equal(t, got.Table+": the "+got.RowType+" row has a reason", want[i].Reason != "", got.Reason != "")
-					mentions(t, got.Table+": the reason of the "+got.RowType+" row", got.Reason, want[i].Reason)
-					mentions(t, got.Table+": the rendered report", o.planned.Tables[got.Table].Report, append(got.Changes, got.RowType, got.SchemaKey)...)
+					phrases := append(slices.Clone(got.Changes), got.RowType)
+					if got.SchemaKey != "" {
+						phrases = append(phrases, got.SchemaKey)
+					}
+					check.Mentions(t, got.Table+": the rendered report", o.planned.Tables[got.Table].Report, phrases...)
+					what := got.Table + ": the reason of the " + got.RowType + " row"
+					if want[i].Reason == "" {
+						check.Equal(t, what, got.Reason, "")
+					} else {
+						check.Mentions(t, what, got.Reason, want[i].Reason)
+					}
 				}
 			},
 		}},

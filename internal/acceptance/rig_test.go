@@ -3,13 +3,13 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func TestPyIcebergReadsWhatParquetWrote(t *testing.T) {
@@ -21,34 +21,20 @@ func TestPyIcebergReadsWhatParquetWrote(t *testing.T) {
 			[]any{record{"n": 1, "s": []any{"a", nil, "b"}}, record{"n": 2, "s": []any{}}}, record{"x": 1, "y": 2}},
 		row{2, nil, nil, nil, nil, nil, record{"zip": 8}, []any{}, record{}},
 	)
-	onDisk, _ := laketest.StartREST(t, "file://"+t.TempDir())
-	for name, c := range map[string]struct {
-		catalog laketest.Catalog
-		lake    laketest.Lake
-	}{
-		"REST on S3":     {laketest.REST(t), laketest.S3Lake(t)},
-		"REST on disk":   {onDisk, laketest.DiskLake(t)},
-		"SQLite on disk": {laketest.SQLite(t.TempDir()), laketest.DiskLake(t)},
-	} {
-		t.Run(name, func(t *testing.T) {
-			namespace := laketest.Unique("ns")
-			c.lake.Put(t, files{"t/a.parquet": file})
-			c.catalog.CreateTable(t, namespace+".t", schema, nil)
-			c.catalog.Python(t, "catalog.load_table(args[0]).add_files([args[1]])", nil, namespace+".t", c.lake.Location("t/a.parquet"))
+	for _, on := range []laketest.Backend{laketest.RESTAndS3, laketest.RESTAllOnDisk, laketest.SQLiteAndDisk} {
+		t.Run(on.Name, func(t *testing.T) {
+			s := on.Open(t)
+			s.Put(files{"t/a.parquet": file})
+			s.Lacks("t")
+			s.Catalog.CreateTable(t, s.Table("t"), schema, nil)
+			before := s.Footprint()
+			s.Python("t", "table.add_files([args[0]])", s.Lake.Location("t/a.parquet"))
 
-			table := c.catalog.Read(t, namespace+".t")
-			if table.Columns != schema {
-				t.Errorf("columns = %s", table.Columns)
-			}
-			if diff := cmp.Diff(laketest.Canonical(file.Records), laketest.Canonical(table.Rows)); diff != "" {
-				t.Errorf("rows (-written +read):\n%s", diff)
-			}
-			if diff := cmp.Diff([]string{namespace + ".t"}, c.catalog.Tables(t, namespace)); diff != "" {
-				t.Errorf("tables (-want +got):\n%s", diff)
-			}
-			if _, listed := c.lake.Inventory(t)["t/a.parquet"]; !listed {
-				t.Error("the inventory lacks the file")
-			}
+			check.Equal(t, "columns", s.Holds("t", "t/a.parquet").Columns, schema)
+			after := s.Footprint()
+			check.Equal(t, "tables", after.Tables, []string{s.Table("t")})
+			check.Equal(t, "that the footprint lists the file", after.Lake["t/a.parquet"] != "", true)
+			check.Equal(t, "that the footprint shows the commit", len(after.Warehouse) > len(before.Warehouse), true)
 		})
 	}
 }
@@ -74,6 +60,9 @@ func TestRESTCatalogKeepsEveryCommitThatItAcknowledges(t *testing.T) {
 	}
 	writers.Wait()
 
+	if !slices.Contains(statuses, http.StatusOK) {
+		t.Errorf("no commit was acknowledged: %v", statuses)
+	}
 	properties := catalog.Describe(t, namespace+".t").Properties
 	for i, status := range statuses {
 		want := http.StatusConflict

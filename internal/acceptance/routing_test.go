@@ -9,7 +9,7 @@ import (
 func TestRouting(t *testing.T) {
 	runAll(t, []scenario{{
 		name:    "two captures name a nested namespace and a table",
-		on:      []backend{restAndS3, sqliteAndDisk},
+		on:      []laketest.Backend{laketest.RESTAndS3, laketest.SQLiteAndDisk},
 		pattern: "{domain}/{table}/*.parquet",
 		table:   "$NS.{domain}.{table}",
 		steps: []step{{
@@ -37,7 +37,7 @@ func TestRouting(t *testing.T) {
 		}},
 	}, {
 		name:    "a capture inside a file name takes the most that it can",
-		on:      []backend{sqliteAndDisk},
+		on:      []laketest.Backend{laketest.SQLiteAndDisk},
 		pattern: "*/{t}_?.parquet",
 		table:   "$NS.raw_{t}",
 		steps: []step{{
@@ -47,7 +47,7 @@ func TestRouting(t *testing.T) {
 		}},
 	}, {
 		name:      "a fixed table takes every file but the hidden, the excluded and the empty",
-		on:        []backend{restAndS3},
+		on:        []laketest.Backend{laketest.RESTAndS3},
 		pattern:   "**",
 		table:     "$NS.all",
 		arguments: `exclude = ["$LAKE/tmp/**"]`,
@@ -61,18 +61,18 @@ func TestRouting(t *testing.T) {
 		}},
 	}, {
 		name:   "a list of files stands in for the listing, and a path given twice counts once",
-		on:     []backend{restAndDisk},
+		on:     []laketest.Backend{laketest.RESTAndDisk},
 		source: `files = ["$LAKE/a.parquet", "file://$LAKE/a.parquet", "$LAKE/x/b.parquet", "$LAKE/gone.parquet"]`,
 		table:  "$NS.chosen",
 		steps: []step{{
 			put:       files{"a.parquet": ids(1), "x/b.parquet": ids(2)},
-			meanwhile: func(t *testing.T, s *site) { s.lake.Put(t, files{"x/unnamed.parquet": ids(3)}) },
+			meanwhile: func(t *testing.T, s *laketest.Site) { s.Lake.Put(t, files{"x/unnamed.parquet": ids(3)}) },
 			tables:    map[string]want{"chosen": {files: []string{"a.parquet", "x/b.parquet"}}},
 			errors:    map[string]string{"gone.parquet": "file_not_found"},
 		}},
 	}, {
 		name:    "a pattern that matches nothing warns with the paths that it saw",
-		on:      []backend{sqliteAndDisk},
+		on:      []laketest.Backend{laketest.SQLiteAndDisk},
 		pattern: "{table}/*.parq",
 		steps: []step{{
 			put:      files{"orders/a.parquet": ids(1)},
@@ -81,7 +81,7 @@ func TestRouting(t *testing.T) {
 		}},
 	}, {
 		name:    "a pattern that stops at the folders says how to go on",
-		on:      []backend{sqliteAndDisk},
+		on:      []laketest.Backend{laketest.SQLiteAndDisk},
 		pattern: "{table}",
 		steps: []step{{
 			put:      files{"orders/2024/a.parquet": ids(1)},

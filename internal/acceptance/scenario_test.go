@@ -8,19 +8,20 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 // scenario is one resource's life. In its strings, $LAKE is the lake and $NS the test's namespace.
 // Table names and paths are given without them.
 type scenario struct {
 	name      string
-	on        []backend
+	on        []laketest.Backend
 	pattern   string            // below the lake; "{table}/**" by default
 	source    string            // stands in place of the path_pattern argument
 	table     string            // "$NS.{table}" by default
 	arguments string            // more arguments, for all steps
 	existing  map[string]string // empty tables that PyIceberg creates first, with their columns
-	prepare   func(*testing.T, *site)
+	prepare   func(*testing.T, *laketest.Site)
 	steps     []step
 }
 
@@ -29,7 +30,7 @@ type step struct {
 	name      string
 	remove    []string
 	put       files
-	meanwhile func(*testing.T, *site)
+	meanwhile func(*testing.T, *laketest.Site)
 	loseState bool
 	arguments string
 	late      files // arrive between plan and apply
@@ -40,7 +41,7 @@ type step struct {
 	changed  []string          // the tables that the plan shows, if not all
 	warnings []string          // phrases in the plan's warnings
 	// verify stands in place of tables, errors, changed and warnings.
-	verify func(*testing.T, *site, outcome)
+	verify func(*testing.T, *laketest.Site, outcome)
 }
 
 // none says that a list is empty, where nil says that it is not checked.
@@ -60,56 +61,54 @@ type want struct {
 	filters    map[string]int // rows that PyIceberg finds with a filter
 }
 
-func refused(phrases ...string) want { return want{status: "refused", refusal: phrases} }
+func refused(reason string, more ...string) want {
+	return want{status: "refused", refusal: append([]string{reason}, more...)}
+}
 
-func (st step) check(t *testing.T, s *site, o outcome) {
+func (st step) judge(t *testing.T, s *laketest.Site, o outcome) {
 	if st.verify != nil {
 		st.verify(t, s, o)
 		return
 	}
 	var names, changed []string
 	for name, entry := range o.planned.Tables {
-		short := strings.TrimPrefix(name, s.namespace+".")
+		short := strings.TrimPrefix(name, s.Namespace+".")
 		names = append(names, short)
 		if entry != o.prior.Tables[name] {
 			changed = append(changed, short)
 		}
 	}
-	equal(t, "the keys of tables", slices.Sorted(maps.Keys(st.tables)), sorted(names))
+	check.Equal(t, "the keys of tables", sorted(names), slices.Sorted(maps.Keys(st.tables)))
 	if st.changed != nil {
-		equal(t, "the tables that the plan shows", st.changed, sorted(changed))
+		check.Equal(t, "the tables that the plan shows", sorted(changed), st.changed)
 	}
-	codes := map[string]string{}
-	for _, e := range o.applyErrors {
-		codes[s.path(e.File)] = e.Code
-	}
-	equal(t, "error rows", st.errors, codes)
-	mentions(t, "the plan's warnings", o.planWarnings, s.expand(st.warnings...)...)
+	check.Equal(t, "error rows", s.Codes(o.applyErrors), st.errors)
+	check.Mentions(t, "the plan's warnings", o.planWarnings, s.Expand(st.warnings...)...)
 	for short, w := range st.tables {
-		w.check(t, s, s.namespace+"."+short, o)
+		w.judge(t, s, s.Table(short), o)
 	}
 }
 
-func (w want) check(t *testing.T, s *site, name string, o outcome) {
-	equal(t, name+": status", cmp.Or(w.status, "registered"), o.state.Tables[name].Status)
-	mentions(t, name+": report", o.state.Tables[name].Report, s.expand(w.report...)...)
-	mentions(t, name+": refusal", o.state.RefusedTables[name], s.expand(w.refusal...)...)
+func (w want) judge(t *testing.T, s *laketest.Site, name string, o outcome) {
+	check.Equal(t, name+": status", o.state.Tables[name].Status, cmp.Or(w.status, "registered"))
+	check.Mentions(t, name+": report", o.state.Tables[name].Report, s.Expand(w.report...)...)
+	check.Mentions(t, name+": refusal", o.state.RefusedTables[name], s.Expand(w.refusal...)...)
 
 	table := cmp.Or(o.after[name], &laketest.Table{})
-	equal(t, name+": files", sorted(w.files), s.paths(table))
+	check.Equal(t, name+": files", s.Paths(table), sorted(w.files))
 	equalIfSet(t, name+": columns", w.columns, table.Columns)
 	equalIfSet(t, name+": format version", w.version, table.FormatVersion)
 	if w.partitions != nil {
-		equal(t, name+": partition fields", w.partitions, table.Partitions)
+		check.Equal(t, name+": partition fields", table.Partitions, w.partitions)
 	}
 	if w.sortOrder != nil {
-		equal(t, name+": sort order", w.sortOrder, table.SortOrder)
+		check.Equal(t, name+": sort order", table.SortOrder, w.sortOrder)
 	}
 	for key, value := range w.properties {
-		equal(t, name+": property "+key, value, table.Properties[key])
+		check.Equal(t, name+": property "+key, table.Properties[key], value)
 	}
 	for filter, rows := range w.filters {
-		equal(t, name+": rows where "+filter, rows, len(s.catalog.Scan(t, name, filter)))
+		check.Equal(t, name+": rows where "+filter, len(s.Catalog.Scan(t, name, filter)), rows)
 	}
 }
 
@@ -117,20 +116,8 @@ func equalIfSet[T comparable](t *testing.T, what string, want, got T) {
 	t.Helper()
 	var unset T
 	if want != unset {
-		equal(t, what, want, got)
+		check.Equal(t, what, got, want)
 	}
 }
 
 func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }
-
-// paths returns where a table's files lie in the lake. The table may be nil.
-func (s *site) paths(table *laketest.Table) []string {
-	if table == nil {
-		return nil
-	}
-	paths := make([]string, len(table.Files))
-	for i, location := range table.Files {
-		paths[i] = s.path(location)
-	}
-	return sorted(paths)
-}

@@ -10,7 +10,7 @@ import (
 func TestSchemasFoldIntoExistingTables(t *testing.T) {
 	runAll(t, []scenario{{
 		name: "by default columns are added, relaxed and promoted",
-		on:   []backend{restAndS3, sqliteAndDisk},
+		on:   []laketest.Backend{laketest.RESTAndS3, laketest.SQLiteAndDisk},
 		existing: map[string]string{
 			"null_free": "id long!", "narrower": "id long", "with_null": "id long!", "lacking": "id long!, v string",
 			"wider": "id int, x float, p decimal(9,2)", "nested": "id long, at struct<city string>", "two_widths": "id long",
@@ -40,15 +40,15 @@ func TestSchemasFoldIntoExistingTables(t *testing.T) {
 				"wider":       {files: []string{"wider/a"}, columns: "id long, x double, p decimal(12,2)"},
 				"nested":      {files: []string{"nested/a"}, columns: "id long, at struct<city string, zip int>, tags list<string>, attrs map<string,long>"},
 				"two_widths":  {files: []string{"two_widths/a", "two_widths/b", "two_widths/c"}, columns: "id long, x long"},
-				"other_scale": refused(`"p"`, "decimal(12,3)", "decimal(9,2)"),
-				"other_case":  refused(`"Name"`, "case"),
-				"other_zone":  refused(`"ts"`, "timestamptz"),
+				"other_scale": refused(`column "p" is decimal(12,3), but decimal(9,2) in the table`),
+				"other_case":  refused(`column "Name" differs only in case`),
+				"other_zone":  refused(`column "ts" is timestamptz, but timestamp in the table`),
 			},
 			errors: map[string]string{"other_scale/a": "schema_incompatible", "other_case/a": "schema_incompatible", "other_zone/a": "schema_incompatible"},
 		}},
 	}, {
 		name:     "a change that schema_evolution does not allow refuses the table until it does",
-		on:       []backend{sqliteAndDisk},
+		on:       []laketest.Backend{laketest.SQLiteAndDisk},
 		existing: map[string]string{"covered": "id long, v string", "add": "id long", "relax": "id long!", "promote": "id int"},
 		steps: []step{{
 			arguments: `schema_evolution = []
@@ -74,11 +74,11 @@ func TestSchemasFoldIntoExistingTables(t *testing.T) {
 		}},
 	}, {
 		name:     "of two clashing schemas the rarer is blamed, and skip_files leaves out only that",
-		on:       []backend{restAndDisk},
+		on:       []laketest.Backend{laketest.RESTAndDisk},
 		existing: map[string]string{"t": "id long"},
 		steps: []step{{
 			put:    files{"t/a": parquet("x string", row{"1"}), "t/b": parquet("x int", row{2}), "t/c": parquet("x int", row{3})},
-			tables: map[string]want{"t": refused(`"x"`, "string", "int", "$LAKE/t/a", "skip_files")},
+			tables: map[string]want{"t": refused(`column "x" is string, but int in`, "$LAKE/t/a", "skip_files")},
 			errors: map[string]string{"t/a": "schema_incompatible", "t/b": "table_refused", "t/c": "table_refused"},
 		}, {
 			arguments: `on_incompatible_schema = "skip_files"`,
@@ -87,7 +87,7 @@ func TestSchemasFoldIntoExistingTables(t *testing.T) {
 		}},
 	}, {
 		name:      "a pin drops the files that break it, and one that names nothing refuses its table",
-		on:        []backend{sqliteAndDisk},
+		on:        []laketest.Backend{laketest.SQLiteAndDisk},
 		existing:  map[string]string{"old": "id long!", "loose": "id long"},
 		arguments: `required_columns = ["id"]`,
 		steps: []step{{
@@ -101,7 +101,7 @@ func TestSchemasFoldIntoExistingTables(t *testing.T) {
 				"old":   {files: []string{"old/a"}, columns: "id long!"},
 				"loose": {files: []string{"loose/a"}, columns: "id long"},
 				"new":   {files: []string{"new/a"}, columns: "v int, id long!"},
-				"typo":  refused("required_columns", `"id"`),
+				"typo":  refused(`required_columns names "id", which is in neither the table nor any of its files`),
 			},
 			errors: map[string]string{"old/null": "pin_violated", "new/absent": "pin_violated", "typo/a": "table_refused"},
 		}},
@@ -118,12 +118,12 @@ func nameMappings() scenario {
 	repaired := []string{"repair the name mapping"}
 	return scenario{
 		name: "a healthy name mapping is used and kept, and any other is repaired",
-		on:   []backend{restAndS3},
-		prepare: func(t *testing.T, s *site) {
-			s.catalog.CreateTable(t, s.namespace+".healthy", "amount long", map[string]string{property: healthy})
-			s.catalog.CreateTable(t, s.namespace+".partial", "amount long, v string", map[string]string{property: healthy})
-			s.catalog.CreateTable(t, s.namespace+".garbled", "id long", map[string]string{property: "[{"})
-			s.catalog.CreateTable(t, s.namespace+".swapped", "id long, v long", nil)
+		on:   []laketest.Backend{laketest.RESTAndS3},
+		prepare: func(t *testing.T, s *laketest.Site) {
+			s.Catalog.CreateTable(t, s.Table("healthy"), "amount long", map[string]string{property: healthy})
+			s.Catalog.CreateTable(t, s.Table("partial"), "amount long, v string", map[string]string{property: healthy})
+			s.Catalog.CreateTable(t, s.Table("garbled"), "id long", map[string]string{property: "[{"})
+			s.Catalog.CreateTable(t, s.Table("swapped"), "id long, v long", nil)
 		},
 		steps: []step{{
 			put: files{
@@ -136,7 +136,7 @@ func nameMappings() scenario {
 				"healthy": {files: []string{"healthy/a"}, columns: "amount long", properties: map[string]string{property: healthy}},
 				"partial": {files: []string{"partial/a", "partial/b"}, columns: "amount long, v string", report: repaired},
 				"garbled": {files: []string{"garbled/a"}, report: repaired},
-				"swapped": refused("id"),
+				"swapped": refused(`column "v" has field id 1, which belongs to "id" in the table`, "$LAKE/swapped/a"),
 			},
 			errors: map[string]string{"swapped/a": "field_id_conflict"},
 		}},
@@ -147,7 +147,7 @@ func TestCreation(t *testing.T) {
 	const stamped = "id long, ts timestamptz"
 	runAll(t, []scenario{{
 		name:     "partition fields, sort order, properties and format version apply to new tables alone",
-		on:       []backend{restAndS3, sqliteAndDisk},
+		on:       []laketest.Backend{laketest.RESTAndS3, laketest.SQLiteAndDisk},
 		existing: map[string]string{"old": stamped},
 		arguments: `partition_fields = ["day(ts)"]
 			sort_fields      = ["id desc"]
@@ -178,14 +178,14 @@ func TestCreation(t *testing.T) {
 				"v1":    {files: []string{"v1/a"}, version: 1},
 				"v3":    {files: []string{"v3/a"}, version: 3},
 				"ids":   {files: []string{"ids/a"}, columns: "id long, v string", partitions: none},
-				"no_ts": refused("ts"),
+				"no_ts": refused(`partition field "day(ts)" does not fit: there is no such column`, "partition_fields"),
 			},
 			errors:   map[string]string{"new/spans": "partition_spans", "no_ts/a": "table_refused"},
 			warnings: []string{"$NS.old", "partition_fields"},
 		}},
 	}, {
 		name:      "without create_namespaces a missing namespace refuses its tables",
-		on:        []backend{restAndDisk},
+		on:        []laketest.Backend{laketest.RESTAndDisk},
 		arguments: "create_namespaces = false",
 		steps: []step{{
 			put:    files{"t/a": ids(1)},
@@ -194,7 +194,7 @@ func TestCreation(t *testing.T) {
 		}},
 	}, {
 		name:     "a file that cannot be read costs only itself, and a table of such files is never created",
-		on:       []backend{restAndS3},
+		on:       []laketest.Backend{laketest.RESTAndS3},
 		existing: map[string]string{"old": "id long"},
 		steps: []step{{
 			put: files{

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func TestShardsRegisterEveryFileOnce(t *testing.T) {
@@ -17,16 +18,16 @@ func TestShardsRegisterEveryFileOnce(t *testing.T) {
 	t.Parallel()
 	// "orders_eu" begins like a listed name, and is not in the list itself.
 	listed, unlisted := []string{"clicks", "customers", "events", "orders", "payments", "users"}, []string{"orders_eu", "zones"}
-	files, wantRows := laketest.Files{"stray.parquet": laketest.Parquet("id long", laketest.Row{0})}, map[string]int{}
+	files, wantRows := laketest.Files{"stray.parquet": ids(0)}, map[string]int{}
 	for _, table := range slices.Concat(listed, unlisted) {
-		files[table+"/a.parquet"] = laketest.Parquet("id long", laketest.Row{1})
-		files[table+"/deep/b.parquet"] = laketest.Parquet("id long", laketest.Row{2}, laketest.Row{3})
+		files[table+"/a.parquet"] = ids(1)
+		files[table+"/deep/b.parquet"] = ids(2, 3)
 		wantRows["default."+table] = 3
 	}
 	lake, catalog := laketest.S3Lake(t), ownCatalog(t)
 	lake.Put(t, files)
 	list, err := json.Marshal(listed)
-	must(t, err)
+	check.NoError(t, err)
 
 	// All plan before any applies, as runners do, so no shard can lean on another's commits.
 	const shards = 3
@@ -35,7 +36,7 @@ func TestShardsRegisterEveryFileOnce(t *testing.T) {
 	var warnings string
 	for shard := range shards {
 		w := example(t, catalog, "sharding/main.tf")
-		w.Env = append(w.Env, "TF_VAR_lake="+lake.URL, "TF_VAR_tables="+string(list), fmt.Sprint("TF_VAR_shards=", shards), fmt.Sprint("TF_VAR_shard=", shard))
+		w.With("TF_VAR_lake="+lake.URL, "TF_VAR_tables="+string(list), fmt.Sprint("TF_VAR_shards=", shards), fmt.Sprint("TF_VAR_shard=", shard))
 		warnings += w.Plan().OK().Warnings()
 		plan, before := w.PlanText(), len(owned)
 		for name := range wantRows {
@@ -48,8 +49,8 @@ func TestShardsRegisterEveryFileOnce(t *testing.T) {
 		}
 		runners = append(runners, w)
 	}
-	equal(t, "the tables of all plans", slices.Sorted(maps.Keys(wantRows)), slices.Sorted(slices.Values(owned)))
-	mentions(t, "the warnings", warnings, "stray.parquet")
+	check.Equal(t, "the tables of all plans", slices.Sorted(slices.Values(owned)), slices.Sorted(maps.Keys(wantRows)))
+	check.Mentions(t, "the warnings", warnings, "stray.parquet")
 
 	results := make([]laketest.Result, shards)
 	var applies sync.WaitGroup
@@ -60,7 +61,7 @@ func TestShardsRegisterEveryFileOnce(t *testing.T) {
 	for _, result := range results {
 		result.OK()
 	}
-	equal(t, "rows", wantRows, rowCounts(t, catalog, "default"))
+	check.Equal(t, "rows", rowCounts(t, catalog, "default"), wantRows)
 	for _, w := range runners {
 		w.Converged()
 	}

@@ -6,22 +6,22 @@ import (
 	"path/filepath"
 	"text/tabwriter"
 
-	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/rig/parquetfile"
 )
 
 func writeLake(dir string, out io.Writer) error {
-	customer := func(id int) laketest.Row { return laketest.Row{id, fmt.Sprint("customer ", id)} }
-	event := func(id int) laketest.Row { return laketest.Row{id, []string{"view", "click"}[id%2]} }
-	priced := func(id int) laketest.Row { return laketest.Row{id, fmt.Sprintf("%d.99", id%50)} }
-	discounted := func(id int) laketest.Row { return append(priced(id), "WINTER") }
-	inCents := func(id int) laketest.Row { return laketest.Row{id, id%50*100 + 99} }
+	customer := func(id int) parquetfile.Row { return parquetfile.Row{id, fmt.Sprint("customer ", id)} }
+	event := func(id int) parquetfile.Row { return parquetfile.Row{id, []string{"view", "click"}[id%2]} }
+	priced := func(id int) parquetfile.Row { return parquetfile.Row{id, fmt.Sprintf("%d.99", id%50)} }
+	discounted := func(id int) parquetfile.Row { return append(priced(id), "WINTER") }
+	inCents := func(id int) parquetfile.Row { return parquetfile.Row{id, id%50*100 + 99} }
 
 	listing := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	nextID := 1
 	for _, file := range []struct {
 		path, schema string
 		rows         int
-		row          func(id int) laketest.Row
+		row          func(id int) parquetfile.Row
 		note         string
 	}{
 		{"customers/part-0.parquet", "id long, name string", 50, customer, ""},
@@ -35,12 +35,12 @@ func writeLake(dir string, out io.Writer) error {
 		{"payments/part-2.parquet", "id long, amount string", 100, priced, "clashes with the other two"},
 		{"stray.parquet", "id long, name string", 10, customer, "in no table's folder"},
 	} {
-		rows := make([]laketest.Row, file.rows)
+		rows := make([]parquetfile.Row, file.rows)
 		for i := range rows {
 			rows[i] = file.row(nextID)
 			nextID++
 		}
-		if err := laketest.Parquet(file.schema, rows...).Save(filepath.Join(dir, file.path)); err != nil {
+		if err := parquetfile.New(file.schema, rows...).Save(filepath.Join(dir, file.path)); err != nil {
 			return err
 		}
 		fmt.Fprintf(listing, "%s/%s\t%3d rows\t%s\t%s\n", dir, file.path, file.rows, file.schema, file.note)

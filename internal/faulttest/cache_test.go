@@ -6,28 +6,32 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/proxy"
 )
 
 func TestTheCacheSparesReadsAndChangesNoResult(t *testing.T) {
-	c := pendingAppend(t, sqliteAndS3)
+	c := pendingAppend(t, laketest.SQLiteAndS3)
 	c.cacheDir = t.TempDir()
 	reads := func() (footers int, report string) {
-		before := len(c.storage.Calls(laketest.FooterReads))
+		before := len(c.storage.Calls(proxy.FooterReads))
 		d := c.plan()
-		return len(c.storage.Calls(laketest.FooterReads)) - before, d.Tables[c.table("a")].Report + d.Tables[c.table("b")].Report
+		return len(c.storage.Calls(proxy.FooterReads)) - before, d.tables[c.Table("a")].report + d.tables[c.Table("b")].report
 	}
 	eachPack := func(change func(path string, content []byte) error) {
 		packs, err := filepath.Glob(filepath.Join(c.cacheDir, "*"))
-		must(t, err)
+		check.NoError(t, err)
+		check.Equal(t, "that the cache holds files", len(packs) > 0, true)
 		for _, path := range packs {
 			content, err := os.ReadFile(path)
-			must(t, err)
-			must(t, change(path, content))
+			check.NoError(t, err)
+			check.NoError(t, change(path, content))
 		}
 	}
 
 	cold, want := reads()
-	same(t, "the reads with a cold cache", cold, 2)
+	check.Contains(t, want, "add 1 file")
+	check.Equal(t, "the reads with a cold cache", cold, 2)
 	for _, step := range []struct {
 		cache  string
 		change func(path string, content []byte) error
@@ -43,13 +47,13 @@ func TestTheCacheSparesReadsAndChangesNoResult(t *testing.T) {
 	} {
 		eachPack(step.change)
 		footers, report := reads()
-		same(t, "the reads with a cache that is "+step.cache, footers, step.reads)
-		same(t, "the report with a cache that is "+step.cache, report, want)
+		check.Equal(t, "the reads with a cache that is "+step.cache, footers, step.reads)
+		check.Equal(t, "the report with a cache that is "+step.cache, report, want)
 	}
 
-	c.putFile("b/1", laketest.Parquet("ie long", laketest.Row{1}))
+	c.Put(files{"b/1": laketest.Parquet("ie long", laketest.Row{1})})
 	footers, report := reads()
-	same(t, "the reads after a file was replaced by one of its size", footers, 1)
-	says(t, report, "ie long")
+	check.Equal(t, "the reads after a file was replaced by one of its size", footers, 1)
+	check.Contains(t, report, "ie long")
 	c.recovers("a", "b")
 }

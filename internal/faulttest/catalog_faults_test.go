@@ -11,45 +11,47 @@ import (
 	"github.com/google/uuid"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/proxy"
 )
 
 // pendingAppend is a table "a" with one file in and one waiting, beside a table "b" that is still to be created.
-func pendingAppend(t *testing.T, on backEnd) *client {
+func pendingAppend(t *testing.T, on laketest.Backend) *client {
 	t.Parallel()
-	c := on(t).client()
-	c.job.Options.Properties = map[string]string{"commit.retry.min-wait-ms": "20"}
-	c.put("a/1")
+	c := open(t, on)
+	c.tableProperties = map[string]string{"commit.retry.min-wait-ms": "20"}
+	c.PutRows("a/1")
 	c.register()
-	c.put("a/2", "b/1")
+	c.PutRows("a/2", "b/1")
 	return c
 }
 
 func TestAPauseThatTheCatalogAsksForIsHonoured(t *testing.T) {
 	t.Parallel()
 	for _, code := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
-		for kind, match := range map[string]laketest.Match{"load": laketest.Loads, "commit": laketest.Commits} {
+		for kind, match := range map[string]proxy.Match{"load": proxy.Loads, "commit": proxy.Commits} {
 			t.Run(fmt.Sprint(code, " on a ", kind), func(t *testing.T) {
-				c := pendingAppend(t, restAndDisk)
+				c := pendingAppend(t, laketest.RESTAndDisk)
 				earlier := len(c.catalog.Calls(match.On("/a")))
-				c.catalog.Inject(match.On("/a"), 1, laketest.Status(code, "Retry-After", "2"))
+				c.catalog.Inject(match.On("/a"), 1, proxy.Status(code, "Retry-After", "2"))
 				c.register()
 				calls := c.catalog.Calls(match.On("/a"))[earlier:]
 				if pause := calls[1].At.Sub(calls[0].At); pause < 2*time.Second {
 					t.Errorf("the request was repeated after %s", pause)
 				}
-				c.holdsAll("a", "b")
+				c.HoldsAll("a", "b")
 			})
 		}
 	}
 }
 
 func TestACatalogThatThrottlesForGoodGetsFiveAttempts(t *testing.T) {
-	c := pendingAppend(t, restAndDisk)
-	rule := c.catalog.Inject(laketest.Commits.On("/a"), laketest.Always, laketest.Status(http.StatusTooManyRequests))
-	says(t, c.apply(c.plan())["a"], "commit_failed")
-	same(t, "the attempts", rule.Hits(), 5)
-	c.holds("a", "a/1")
-	c.holdsAll("b")
+	c := pendingAppend(t, laketest.RESTAndDisk)
+	rule := c.catalog.Inject(proxy.Commits.On("/a"), proxy.Always, proxy.Status(http.StatusTooManyRequests))
+	check.Contains(t, c.apply(c.plan())["a"], "commit_failed")
+	check.Equal(t, "the attempts", rule.Hits(), 5)
+	c.Holds("a", "a/1")
+	c.HoldsAll("b")
 	c.recovers("a", "b")
 }
 
@@ -59,20 +61,20 @@ func TestACommitOfUnknownOutcomeIsNeverResentBlindly(t *testing.T) {
 		for _, table := range []string{"a", "b"} {
 			for commits, fault := range map[int]namedFault{1: landed(f), 2: f} {
 				t.Run(fmt.Sprintf("table %s, %s", table, fault.name), func(t *testing.T) {
-					c := pendingAppend(t, restAndDisk)
-					d, onTable := c.plan(), laketest.AnyCall.On("/tables/"+table)
+					c := pendingAppend(t, laketest.RESTAndDisk)
+					d, onTable := c.plan(), proxy.AnyCall.On("/tables/"+table)
 					earlier := len(c.catalog.Calls(onTable))
-					c.catalog.Inject(laketest.Commits.On("/"+table), 1, fault.fault)
-					same(t, "the failures", c.apply(d), map[string]string{})
+					c.catalog.Inject(proxy.Commits.On("/"+table), 1, fault.fault)
+					check.Equal(t, "the failures", c.apply(d), nil)
 
 					var methods []string
 					for _, call := range c.catalog.Calls(onTable)[earlier:] {
 						methods = append(methods, call.Method)
 					}
 					calls := strings.Join(methods, " ")
-					says(t, calls, "POST GET")
-					same(t, "the commits among "+calls, strings.Count(calls, "POST"), commits)
-					same(t, "the snapshots", c.holds(table, c.pathsOf(table)...).Snapshots, len(c.pathsOf(table)))
+					check.Contains(t, calls, "POST GET")
+					check.Equal(t, "the commits among "+calls, strings.Count(calls, "POST"), commits)
+					check.Equal(t, "the snapshots", c.Holds(table, c.PathsOf(table)...).Snapshots, len(c.PathsOf(table)))
 				})
 			}
 		}
@@ -80,21 +82,21 @@ func TestACommitOfUnknownOutcomeIsNeverResentBlindly(t *testing.T) {
 }
 
 func TestACommitThatLandsAfterTheReloadIsNotDoubled(t *testing.T) {
-	c := pendingAppend(t, restAndDisk)
-	rule := landLate(c.catalog, laketest.Commits, "/a")
+	c := pendingAppend(t, laketest.RESTAndDisk)
+	rule := landLate(c.catalog, proxy.Commits, "/a")
 	c.register()
-	same(t, "late deliveries", rule.Hits(), 1)
-	c.holdsAll("a", "b")
+	check.Equal(t, "late deliveries", rule.Hits(), 1)
+	c.HoldsAll("a", "b")
 }
 
 func TestACommitWhoseOutcomeCannotBeLearnedSaysSoAndKeepsItsFiles(t *testing.T) {
-	c := pendingAppend(t, restAndDisk)
+	c := pendingAppend(t, laketest.RESTAndDisk)
 	d := c.plan()
-	c.catalog.Inject(laketest.Commits.On("/a"), 1, laketest.Meanwhile(func() {
-		c.catalog.Inject(laketest.Loads.On("/a"), laketest.Always, laketest.Status(http.StatusBadGateway))
-	}, laketest.Landed(laketest.Cut)))
-	says(t, c.apply(d)["a"], "commit_unknown")
-	c.holdsAll("a", "b")
+	c.catalog.Inject(proxy.Commits.On("/a"), 1, proxy.Meanwhile(func() {
+		c.catalog.Inject(proxy.Loads.On("/a"), proxy.Always, proxy.Status(http.StatusBadGateway))
+	}, proxy.Landed(proxy.Cut)))
+	check.Contains(t, c.apply(d)["a"], "commit_unknown")
+	c.HoldsAll("a", "b")
 	c.recovers("a", "b")
 }
 
@@ -102,28 +104,31 @@ func TestAConflictIsPlannedAgain(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		rival   func(*client)
-		rows    int
+		rows    int64
 		failure string
 	}{
-		"after an append":             {func(c *client) { c.python("a", "table.append(pa.table({'id': [100]}))") }, 3, ""},
-		"after the same file came in": {func(c *client) { c.python("a", "table.add_files([args[0]])", "file://"+c.lake.Location("a/2")) }, 2, ""},
+		"after an append":             {func(c *client) { c.Python("a", "table.append(pa.table({'id': [100]}))") }, 3, ""},
+		"after the same file came in": {func(c *client) { c.Python("a", "table.add_files([args[0]])", "file://"+c.Lake.Location("a/2")) }, 2, ""},
 		"after a new column": {func(c *client) {
-			c.python("a", "table.update_schema().union_by_name(pa.schema({'v': pa.string()})).commit()")
+			c.Python("a", "table.update_schema().union_by_name(pa.schema({'v': pa.string()})).commit()")
 		}, 2, ""},
 		"and fails if that takes a change which was not shown": {func(c *client) {
-			c.python("a", "table.update_schema().union_by_name(pa.schema({'v': pa.string()})).delete_column('id').commit()")
+			c.Python("a", "table.update_schema().union_by_name(pa.schema({'v': pa.string()})).delete_column('id').commit()")
 		}, 1, "a change that the plan did not show: add optional id long"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := pendingAppend(t, restAndDisk)
+			c := pendingAppend(t, laketest.RESTAndDisk)
 			d := c.plan()
-			rule := c.catalog.Inject(laketest.Commits.On("/a"), 1, laketest.Meanwhile(func() { test.rival(c) }, laketest.Pass))
-			failure := c.apply(d)["a"]
-			says(t, failure, test.failure)
-			same(t, "that it failed", failure != "", test.failure != "")
-			same(t, "the races", rule.Hits(), 1)
-			same(t, "the rows", c.direct.Describe(t, c.table("a")).RecordCount, test.rows)
-			c.holdsAll("b")
+			rule := c.catalog.Inject(proxy.Commits.On("/a"), 1, proxy.Meanwhile(func() { test.rival(c) }, proxy.Pass))
+			failures := c.apply(d)
+			if test.failure == "" {
+				check.Equal(t, "the failures", failures, nil)
+			} else {
+				check.Contains(t, failures["a"], test.failure)
+			}
+			check.Equal(t, "the races", rule.Hits(), 1)
+			check.Equal(t, "the rows", c.Describe("a").RecordCount, test.rows)
+			c.HoldsAll("b")
 		})
 	}
 }
@@ -131,40 +136,40 @@ func TestAConflictIsPlannedAgain(t *testing.T) {
 func TestADeniedTableHarmsNoOther(t *testing.T) {
 	t.Parallel()
 	t.Run("when it is loaded", func(t *testing.T) {
-		c := pendingAppend(t, restAndDisk)
-		c.catalog.Inject(laketest.Loads.On("/a"), laketest.Always, laketest.Refusal(http.StatusForbidden, "not yours"))
+		c := pendingAppend(t, laketest.RESTAndDisk)
+		c.catalog.Inject(proxy.Loads.On("/a"), proxy.Always, proxy.Refusal(http.StatusForbidden, "not yours"))
 		d := c.plan()
-		says(t, d.Tables[c.table("a")].Reason, "not yours", "permission")
-		same(t, "the failures", c.apply(d), map[string]string{})
-		c.holds("a", "a/1")
-		c.holdsAll("b")
+		check.Contains(t, d.tables[c.Table("a")].refusal, "not yours", "permission")
+		check.Equal(t, "the failures", c.apply(d), nil)
+		c.Holds("a", "a/1")
+		c.HoldsAll("b")
 	})
 	t.Run("when it is committed", func(t *testing.T) {
-		c := pendingAppend(t, restAndDisk)
-		metadata := laketest.Lake{URL: "s3://" + laketest.WarehouseBucket + "/rest/" + c.namespace + "/a"}
+		c := pendingAppend(t, laketest.RESTAndDisk)
+		metadata := laketest.Lake{URL: c.Warehouse.Location("a")}
 		before := metadata.Inventory(t)
-		rule := c.catalog.Inject(laketest.Commits.On("/a"), laketest.Always, laketest.Refusal(http.StatusForbidden, "read only"))
-		says(t, c.apply(c.plan())["a"], "commit_failed", "read only")
-		same(t, "the attempts", rule.Hits(), 1)
-		same(t, "that the table has metadata files", len(before) > 0, true)
-		same(t, "the table's metadata files", metadata.Inventory(t), before)
-		c.holds("a", "a/1")
-		c.holdsAll("b")
+		rule := c.catalog.Inject(proxy.Commits.On("/a"), proxy.Always, proxy.Refusal(http.StatusForbidden, "read only"))
+		check.Contains(t, c.apply(c.plan())["a"], "commit_failed", "read only")
+		check.Equal(t, "the attempts", rule.Hits(), 1)
+		check.Equal(t, "that the table has metadata files", len(before) > 0, true)
+		check.Equal(t, "the table's metadata files", metadata.Inventory(t), before)
+		c.Holds("a", "a/1")
+		c.HoldsAll("b")
 	})
 }
 
 // Terraform would abort the whole apply if its two plans gave different reasons.
 func TestADenialThatReadsDifferentlyEachTimeHarmsNoOtherTable(t *testing.T) {
 	t.Parallel()
-	c := restAndDisk(t).client()
-	c.put("a/1", "b/1")
-	c.catalog.Inject(laketest.Loads.On("/a"), laketest.Always, func(x *laketest.Exchange) {
-		laketest.Refusal(http.StatusForbidden, fmt.Sprintf("assumed-role/ci/aws-go-sdk-%d was denied at %s (trace %s)",
+	c := open(t, laketest.RESTAndDisk)
+	c.PutRows("a/1", "b/1")
+	c.catalog.Inject(proxy.Loads.On("/a"), proxy.Always, func(x *proxy.Exchange) {
+		proxy.Refusal(http.StatusForbidden, fmt.Sprintf("assumed-role/ci/aws-go-sdk-%d was denied at %s (trace %s)",
 			x.At.UnixNano(), x.At.UTC().Format(time.RFC3339Nano), uuid.NewString()))(x)
 	})
-	w := c.workdir(asOf)
-	says(t, w.Apply().OK().Warnings(), c.table("a")+" refused", "was denied")
-	c.holdsAll("b")
+	w := c.Workdir(laketest.AsOf)
+	check.Contains(t, w.Apply().OK().Warnings(), c.Table("a")+" refused", "was denied")
+	c.HoldsAll("b")
 	w.Converged()
 }
 
@@ -172,67 +177,60 @@ func TestATokenThatExpiresInMidRunIsRenewed(t *testing.T) {
 	t.Parallel()
 	for _, code := range []int{http.StatusUnauthorized, 419} {
 		t.Run(fmt.Sprint(code), func(t *testing.T) {
-			c := pendingAppend(t, restAndDisk)
-			c.via.Properties["credential"] = "client:secret"
+			c := pendingAppend(t, laketest.RESTAndDisk)
+			c.Via.Properties["credential"] = "client:secret"
 			var issued, valid atomic.Int64
-			c.catalog.Inject(laketest.AnyCall.On("/oauth/tokens"), laketest.Always, func(x *laketest.Exchange) {
+			c.catalog.Inject(proxy.AnyCall.On("/oauth/tokens"), proxy.Always, func(x *proxy.Exchange) {
 				valid.Store(issued.Add(1))
-				x.Reply(tokenAnswer(fmt.Sprint("token-", valid.Load())))
+				proxy.Token(fmt.Sprint("token-", valid.Load()), 3600)(x)
 			})
 			// By the clock the token is good for an hour; the server ends it at the commit.
-			c.catalog.Inject(laketest.Commits.On("/a"), 1, laketest.Meanwhile(func() { valid.Store(0) }, laketest.Status(code)))
-			c.catalog.Inject(func(call laketest.Call) bool {
+			c.catalog.Inject(proxy.Commits.On("/a"), 1, proxy.Meanwhile(func() { valid.Store(0) }, proxy.Status(code)))
+			c.catalog.Inject(func(call proxy.Call) bool {
 				return call.Header.Get("Authorization") != fmt.Sprint("Bearer token-", valid.Load())
-			}, laketest.Always, laketest.Status(code))
+			}, proxy.Always, proxy.Status(code))
 			c.register()
-			same(t, "the tokens of the plan, the apply and the renewal", issued.Load(), 3)
-			c.holdsAll("a", "b")
+			check.Equal(t, "the tokens of the plan, the apply and the renewal", issued.Load(), 3)
+			c.HoldsAll("a", "b")
 		})
 	}
 }
 
-func tokenAnswer(token string) laketest.Answer {
-	return laketest.Answer{
-		Status: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}},
-		Body: fmt.Appendf(nil, `{"access_token":%q,"token_type":"bearer","expires_in":3600}`, token),
-	}
-}
-
 func TestACatalogThatHangsEndsInATimeout(t *testing.T) {
-	c := pendingAppend(t, restAndDisk)
+	c := pendingAppend(t, laketest.RESTAndDisk)
 	c.impatient(0.3)
-	c.catalog.Inject(laketest.AnyCall, laketest.Always, laketest.Hang)
+	c.catalog.Inject(proxy.AnyCall, proxy.Always, proxy.Hang)
 	_, err := c.tryPlan(t.Context())
-	says(t, fmt.Sprint(err), c.catalog.URL, "timed out")
+	check.Contains(t, fmt.Sprint(err), c.catalog.URL, "timed out")
 }
 
 func TestTheErrorPageOfAGatewayIsToldByItsStatus(t *testing.T) {
 	t.Parallel()
-	c := restAndDisk(t).client()
-	c.catalog.Inject(laketest.AnyCall, laketest.Always, func(x *laketest.Exchange) {
-		x.Reply(laketest.Answer{Status: http.StatusNotFound, Body: []byte("<html>No such page</html>")})
+	c := open(t, laketest.RESTAndDisk)
+	c.catalog.Inject(proxy.AnyCall, proxy.Always, func(x *proxy.Exchange) {
+		x.Reply(proxy.Answer{Status: http.StatusNotFound, Body: []byte("<html>No such page</html>")})
 	})
 	_, err := c.tryPlan(t.Context())
-	says(t, fmt.Sprint(err), "404 Not Found", "not in the Iceberg REST protocol", "catalog_uri")
+	check.Contains(t, fmt.Sprint(err), "404 Not Found", "not in the Iceberg REST protocol", "catalog_uri")
 }
 
 // The REST protocol joins a namespace's levels with the unit separator, unless the catalog's configuration names another.
 func TestRequestsFollowTheRESTProtocol(t *testing.T) {
 	t.Parallel()
-	c := restAndDisk(t).client()
-	c.route("{area}/{table}/**", "{area}.{table}")
-	c.put("sales/orders/1")
+	c := open(t, laketest.RESTAndDisk)
+	c.pattern, c.template = "{area}/{table}/**", "{area}.{table}"
+	c.PutRows("sales/orders/1")
 	c.register()
-	c.holds("sales.orders", "sales/orders/1")
+	c.Holds("sales.orders", "sales/orders/1")
 
-	c.catalog.Inject(laketest.AnyCall.On("/v1/config"), laketest.Always, func(x *laketest.Exchange) {
-		x.Reply(laketest.Answer{Status: http.StatusOK, Body: []byte(`{"defaults": {}, "overrides": {}}`)})
+	c.catalog.Inject(proxy.AnyCall.On("/v1/config"), proxy.Always, func(x *proxy.Exchange) {
+		x.Reply(proxy.Answer{Status: http.StatusOK, Body: []byte(`{"defaults": {}, "overrides": {}}`)})
 	})
 	c.plan()
-	loads := c.catalog.Calls(laketest.Loads)
-	says(t, loads[0].URL.EscapedPath(), "/namespaces/"+c.namespace+"%2Esales/tables/orders")
-	says(t, loads[len(loads)-1].URL.EscapedPath(), "/namespaces/"+c.namespace+"%1Fsales/tables/orders")
-	for _, call := range c.catalog.Calls(laketest.AnyCall) {
+	loads := c.catalog.Calls(proxy.Loads)
+	check.Contains(t, loads[0].URL.EscapedPath(), "/namespaces/"+c.Namespace+"%2Esales/tables/orders")
+	check.Contains(t, loads[len(loads)-1].URL.EscapedPath(), "/namespaces/"+c.Namespace+"%1Fsales/tables/orders")
+	for _, call := range c.catalog.Calls(proxy.AnyCall) {
 		if call.Method == http.MethodGet && (strings.HasSuffix(call.URL.Path, "/tables") || strings.HasSuffix(call.URL.Path, "/namespaces")) {
 			t.Errorf("%s is a listing, which a catalog may cut into pages", call.URL)
 		}

@@ -4,29 +4,30 @@ package faulttest
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/proxy"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
 // stopAt applies, and signals Terraform and the provider when a call arrives, as a terminal or a CI runner does.
 // The call is never answered, so a process that waited for it would hang the test.
-func stopAt(t *testing.T, w *laketest.Workdir, proxy *laketest.Proxy, match laketest.Match, lands bool, signal syscall.Signal) {
+func stopAt(t *testing.T, w *laketest.Workdir, p *laketest.Proxy, match proxy.Match, lands bool, signal syscall.Signal) {
 	t.Helper()
 	reached := make(chan struct{})
-	fault := laketest.Meanwhile(sync.OnceFunc(func() { close(reached) }), laketest.Hang)
+	fault := proxy.Meanwhile(sync.OnceFunc(func() { close(reached) }), proxy.Hang)
 	if lands {
-		fault = laketest.Landed(fault)
+		fault = proxy.Landed(fault)
 	}
-	proxy.Inject(match, laketest.Always, fault)
+	p.Inject(match, proxy.Always, fault)
 
-	apply := w.Command("apply", "-auto-approve", "-no-color")
+	apply := w.Command(t.Context(), "apply", "-auto-approve", "-no-color")
 	apply.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	must(t, apply.Start())
+	check.NoError(t, apply.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- apply.Wait() }()
 	select {
@@ -34,14 +35,14 @@ func stopAt(t *testing.T, w *laketest.Workdir, proxy *laketest.Proxy, match lake
 	case err := <-ended:
 		t.Fatalf("the apply ended before the call came: %v", err)
 	}
-	must(t, syscall.Kill(-apply.Process.Pid, signal))
+	check.NoError(t, syscall.Kill(-apply.Process.Pid, signal))
 	<-ended
 }
 
 // moment is a call at which an apply is stopped.
 type moment struct {
 	name           string
-	match          laketest.Match
+	match          proxy.Match
 	storage, lands bool
 	// planning is set if Terraform is still planning then.
 	planning bool
@@ -50,10 +51,10 @@ type moment struct {
 func TestAStoppedApplyLeavesWholeTablesAndTheNextFinishes(t *testing.T) {
 	t.Parallel()
 	for _, at := range []moment{
-		{name: "reading a footer", match: laketest.FooterReads.On("a/2"), storage: true, planning: true},
-		{name: "writing a manifest", match: laketest.MetadataWrites.On("-m0.avro"), storage: true, lands: true},
-		{name: "before a commit lands", match: laketest.Commits.On("/a")},
-		{name: "after a commit landed", match: laketest.Commits.On("/a"), lands: true},
+		{name: "reading a footer", match: proxy.FooterReads.On("a/2"), storage: true, planning: true},
+		{name: "writing a manifest", match: proxy.MetadataWrites.On("-m0.avro"), storage: true, lands: true},
+		{name: "before a commit lands", match: proxy.Commits.On("/a")},
+		{name: "after a commit landed", match: proxy.Commits.On("/a"), lands: true},
 	} {
 		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 			for _, hasState := range []bool{true, false} {
@@ -65,40 +66,40 @@ func TestAStoppedApplyLeavesWholeTablesAndTheNextFinishes(t *testing.T) {
 
 func stopAndFinish(t *testing.T, at moment, signal syscall.Signal, hasState bool) {
 	t.Parallel()
-	c := restAndS3(t).client()
+	c := open(t, laketest.RESTAndS3)
 	c.impatient(3600)
-	c.put("a/1")
-	w := c.workdir("")
+	c.PutRows("a/1")
+	w := c.Workdir()
 	if hasState {
 		w.Apply().OK()
 	} else {
 		c.register()
 	}
-	c.put("a/2", "a/3", "b/1", "b/2")
-	proxy := c.catalog
+	c.PutRows("a/2", "a/3", "b/1", "b/2")
+	p := c.catalog
 	if at.storage {
-		proxy = c.storage
+		p = c.storage
 	}
-	stopAt(t, w, proxy, at.match, at.lands, signal)
+	stopAt(t, w, p, at.match, at.lands, signal)
 	c.heal()
 
-	files := map[string]int{"a": 1}
+	counts := map[string]int{"a": 1}
 	if at.lands && !at.storage {
-		files["a"] = 3
+		counts["a"] = 3
 	}
-	c.holds("a", c.pathsOf("a")[:files["a"]]...)
-	if c.direct.Describe(t, c.table("b")) != nil {
-		files["b"] = len(c.holds("b", "b/1", "b/2").Files)
+	c.Holds("a", c.PathsOf("a")[:counts["a"]]...)
+	if c.Describe("b") != nil {
+		counts["b"] = len(c.Holds("b", "b/1", "b/2").Files)
 	}
 	if signal == syscall.SIGINT && (hasState || !at.planning) {
-		state := w.State(address).Tables
+		state := w.State(laketest.Address).Tables
 		for _, name := range []string{"a", "b"} {
-			same(t, "the files of "+name+" in the state", state[c.table(name)].Files, files[name])
+			check.Equal(t, "the files of "+name+" in the state", state[c.Table(name)].Files, counts[name])
 		}
 	}
-	if !hasState {
-		_ = os.Remove(filepath.Join(w.Dir, "terraform.tfstate"))
+	if !hasState && w.Has(terraform.StateFile) {
+		w.LoseState()
 	}
 	w.Apply().OK()
-	c.holdsAll("a", "b")
+	c.HoldsAll("a", "b")
 }

@@ -2,12 +2,11 @@ package faulttest
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 const expireAll = `
@@ -33,14 +32,14 @@ func TestRetiredRowsDoNotComeBack(t *testing.T) {
 		for _, version := range []int{1, 2} {
 			t.Run(fmt.Sprintf("%s in version %d", test.name, version), func(t *testing.T) {
 				t.Parallel()
-				c := restAndDisk(t).client()
-				c.job.Options.FormatVersion = version
-				c.put("a/1", "a/2")
+				c := open(t, laketest.RESTAndDisk)
+				c.formatVersion = version
+				c.PutRows("a/1", "a/2")
 				c.register()
-				c.python("a", test.deed)
-				same(t, "the work while the history is whole", c.plan().additions, map[string][]string{})
+				c.Python("a", test.deed)
+				check.Equal(t, "the work while the history is whole", c.plan().additions, nil)
 
-				c.python("a", expireAll)
+				c.Python("a", expireAll)
 				var rows []laketest.Record
 				for _, id := range test.left {
 					rows = append(rows, laketest.Record{"id": id})
@@ -52,13 +51,13 @@ func TestRetiredRowsDoNotComeBack(t *testing.T) {
 				// The second round shows that our own commit does not make the table forget.
 				for _, arrival := range []string{"a/3", "a/4"} {
 					time.Sleep(20 * time.Millisecond) // File times come from a coarse clock.
-					c.put(arrival)
+					c.PutRows(arrival)
 					d := c.plan()
-					same(t, "the error rows", c.codes(d), wantErrors)
-					same(t, "the failures", c.apply(d), map[string]string{})
-					rows = append(rows, c.written[arrival].Records...)
-					same(t, "the rows", laketest.Canonical(c.direct.Read(t, c.table("a")).Rows), laketest.Canonical(rows))
-					c.python("a", expireAll)
+					check.Equal(t, "the error rows", c.codes(d), wantErrors)
+					check.Equal(t, "the failures", c.apply(d), nil)
+					rows = append(rows, c.Files[arrival].Records...)
+					check.Equal(t, "the rows", laketest.Canonical(c.Read("a").Rows), laketest.Canonical(rows))
+					c.Python("a", expireAll)
 				}
 			})
 		}
@@ -68,64 +67,64 @@ func TestRetiredRowsDoNotComeBack(t *testing.T) {
 // Version 1 has no sequence numbers to show that its history is whole.
 func TestAnOldFileIsNewWhileAVersion1HistoryIsWhole(t *testing.T) {
 	t.Parallel()
-	c := sqliteAndDisk(t).client()
-	c.job.Options.FormatVersion = 1
-	c.put("a/1")
+	c := open(t, laketest.SQLiteAndDisk)
+	c.formatVersion = 1
+	c.PutRows("a/1")
 	c.register()
-	c.python("a", "table.delete()")
+	c.Python("a", "table.delete()")
 	for _, path := range []string{"a/2", "a/3"} {
-		c.put(path)
-		c.date(lastYear, path)
+		c.PutRows(path)
+		date(t, c.Site, lastYear, path)
 		c.register()
 	}
-	c.holds("a", "a/2", "a/3")
+	c.Holds("a", "a/2", "a/3")
 }
 
 func TestANewFileUnderARetiredNameIsNotTakenForTheOldOne(t *testing.T) {
 	t.Parallel()
-	c := sqliteAndDisk(t).client()
-	c.put("a/1")
+	c := open(t, laketest.SQLiteAndDisk)
+	c.PutRows("a/1")
 	c.register()
-	c.python("a", "table.delete()")
-	c.putFile("a/1", laketest.Parquet("id long", laketest.Row{7}, laketest.Row{8}))
-	same(t, "the error rows", c.codes(c.plan()), []string{"a/1 possibly_retired"})
+	c.Python("a", "table.delete()")
+	c.Put(files{"a/1": laketest.IDs(7, 8)})
+	check.Equal(t, "the error rows", c.codes(c.plan()), []string{"a/1 possibly_retired"})
 
-	c.job.Options.AcceptPossiblyRetired = true
+	c.acceptPossiblyRetired = true
 	c.register()
-	c.job.Options.AcceptPossiblyRetired = false
+	c.acceptPossiblyRetired = false
 	c.recovers("a")
 }
 
 func TestAFileThatPyIcebergAddedByARelativePathIsKnown(t *testing.T) {
 	t.Parallel()
-	c := sqliteAndDisk(t).client()
-	c.put("clear/x/1", "clear/y/1", "vague/x/1", "vague/y/1")
+	c := open(t, laketest.SQLiteAndDisk)
+	c.PutRows("clear/x/1", "clear/y/1", "vague/x/1", "vague/y/1")
 	for table, from := range map[string]string{"clear": "clear", "vague": "vague/x"} {
-		c.direct.CreateTable(t, c.table(table), "id long", nil)
-		c.python(table, "import contextlib, os\nwith contextlib.chdir(args[0]): table.add_files([os.path.relpath(args[1])])",
-			c.lake.Location(from), c.lake.Location(table+"/x/1"))
+		c.Catalog.CreateTable(t, c.Table(table), "id long", nil)
+		c.Python(table, "import contextlib, os\nwith contextlib.chdir(args[0]): table.add_files([os.path.relpath(args[1])])",
+			c.Lake.Location(from), c.Lake.Location(table+"/x/1"))
 	}
 	d := c.plan()
-	same(t, "the additions", d.additions, map[string][]string{c.table("clear"): {c.lake.Location("clear/y/1")}})
-	says(t, d.Tables[c.table("vague")].Reason, "relative path")
+	check.Equal(t, "the additions", d.additions, map[string][]string{c.Table("clear"): {c.Lake.Location("clear/y/1")}})
+	check.Contains(t, d.tables[c.Table("vague")].refusal, "relative path")
 }
 
 func TestDriftIsReportedOnEveryPlan(t *testing.T) {
 	t.Parallel()
-	s := sqliteAndDisk(t)
-	s.put("a/gone", "a/grown", "a/intact", "b/gone")
-	w := s.client().workdir("")
+	s := laketest.SQLiteAndDisk.Open(t)
+	s.PutRows("a/gone", "a/grown", "a/intact", "b/gone")
+	w := s.Workdir(laketest.ErrorsFile)
 	w.Apply().OK()
-	s.lake.Remove(t, "a/gone", "b/gone")
-	s.putFile("a/grown", laketest.Parquet("id long", laketest.Row{1}, laketest.Row{2}))
+	s.Lake.Remove(t, "a/gone", "b/gone")
+	s.Put(files{"a/grown": laketest.IDs(1, 2)})
 
 	want := map[string]string{"a/gone": "file_missing", "a/grown": "file_changed", "b/gone": "file_missing"}
 	w.Apply().OK()
 	for range 2 {
-		says(t, w.Converged().Warnings(), s.lake.Location("a/gone"), s.lake.Location("a/grown"), s.lake.Location("b/gone"))
-		same(t, "the error rows", s.errorCodes(w), want)
+		check.Contains(t, w.Converged().Warnings(), s.Lake.Location("a/gone"), s.Lake.Location("a/grown"), s.Lake.Location("b/gone"))
+		check.Equal(t, "the error rows", s.Codes(w.Errors()), want)
 	}
 	// Only the state remembers a table to which no path leads any more.
-	must(t, os.Remove(filepath.Join(w.Dir, "terraform.tfstate")))
-	says(t, w.Plan().OK().Warnings(), s.lake.Location("a/gone"), s.lake.Location("a/grown"))
+	w.LoseState()
+	check.Contains(t, w.Plan().OK().Warnings(), s.Lake.Location("a/gone"), s.Lake.Location("a/grown"))
 }

@@ -6,15 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"testing"
 
 	"github.com/apache/iceberg-go"
 	icebergcatalog "github.com/apache/iceberg-go/catalog"
 	"github.com/apache/iceberg-go/catalog/rest"
 	icebergsql "github.com/apache/iceberg-go/catalog/sql"
+	_ "github.com/apache/iceberg-go/io/gocloud/s3"
 	"github.com/apache/iceberg-go/table"
 	"github.com/apache/iceberg-go/utils"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	_ "modernc.org/sqlite"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
+	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
 // otherEngine is iceberg-go, whose manifest readers and transactions the provider does not use. It judges
@@ -24,24 +30,24 @@ type otherEngine struct {
 	catalog icebergcatalog.Catalog
 }
 
-func (s *site) otherEngine() *otherEngine {
-	o := &otherEngine{ctx: s.t.Context()}
-	if s.direct.Properties["s3.endpoint"] != "" {
-		config, err := store.New(s.direct.Properties, 4).AWS()
-		must(s.t, err)
+func newOtherEngine(t *testing.T, s *laketest.Site) *otherEngine {
+	o := &otherEngine{ctx: t.Context()}
+	if s.Catalog.Properties["s3.endpoint"] != "" {
+		client := laketest.S3(t).Client.Options()
+		config := &aws.Config{Region: client.Region, Credentials: client.Credentials, HTTPClient: client.HTTPClient}
 		o.ctx = utils.WithAwsConfig(o.ctx, config)
 	}
-	if file, ok := strings.CutPrefix(s.direct.URI, "sqlite:///"); ok {
+	if file := terraform.Catalog(s.Catalog).Database(); file != "" {
 		db, err := sql.Open("sqlite", "file:"+file+"?_txlock=immediate&_pragma=busy_timeout(60000)")
-		must(s.t, err)
-		s.t.Cleanup(func() { _ = db.Close() })
-		o.catalog, err = icebergsql.NewCatalog("default", db, icebergsql.SQLite, s.direct.With(map[string]string{"warehouse": s.direct.Warehouse}).Properties)
-		must(s.t, err)
+		check.NoError(t, err)
+		t.Cleanup(func() { _ = db.Close() })
+		o.catalog, err = icebergsql.NewCatalog("default", db, icebergsql.SQLite, s.Catalog.With(map[string]string{"warehouse": s.Catalog.Warehouse}).Properties)
+		check.NoError(t, err)
 		return o
 	}
 	var err error
-	o.catalog, err = rest.NewCatalog(o.ctx, "other", s.direct.URI, rest.WithAdditionalProps(s.direct.Properties))
-	must(s.t, err)
+	o.catalog, err = rest.NewCatalog(o.ctx, "other", s.Catalog.URI, rest.WithAdditionalProps(s.Catalog.Properties))
+	check.NoError(t, err)
 	return o
 }
 

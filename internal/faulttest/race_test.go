@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 // rivalWriter appends a row and adds a column, each until it is acknowledged.
@@ -24,20 +25,20 @@ persist(lambda t: t.update_schema().add_column(f"rival_{args[0]}", StringType())
 
 func TestFourAppliesBesideAnotherEngineAddEachFileOnce(t *testing.T) {
 	t.Parallel()
-	for name, on := range map[string]backEnd{"REST": restAndS3, "SQLite": sqliteAndDisk} {
+	for name, on := range map[string]laketest.Backend{"REST": laketest.RESTAndS3, "SQLite": laketest.SQLiteAndDisk} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := on(t)
-			s.put("shared/0")
+			s := on.Open(t)
+			s.PutRows("shared/0")
 			runners := make([]*laketest.Workdir, 4)
 			for i := range runners {
-				runners[i] = s.client().workdir("")
+				runners[i] = newClient(t, s).Workdir()
 				runners[i].Apply().OK()
 			}
 			// Each plan has the files of the one before, and more. All four want to create the table "new".
 			for i, w := range runners {
-				s.put(fmt.Sprint("new/", i))
-				s.putFile(fmt.Sprint("shared/", i+1), laketest.Parquet(fmt.Sprintf("id long, c%d long", i), laketest.Row{s.ids.Add(1), i}))
+				s.PutRows(fmt.Sprint("new/", i))
+				s.Put(files{fmt.Sprint("shared/", i+1): laketest.Parquet(fmt.Sprintf("id long, c%d long", i), laketest.Row{s.NextID(), i})})
 				w.Plan().OK()
 			}
 
@@ -52,7 +53,7 @@ func TestFourAppliesBesideAnotherEngineAddEachFileOnce(t *testing.T) {
 			}()
 			var rivalRows []laketest.Record
 			for id, racing := 1000, true; racing; id++ {
-				s.python("shared", rivalWriter, id)
+				s.Python("shared", rivalWriter, id)
 				rivalRows = append(rivalRows, laketest.Record{"id": id})
 				select {
 				case <-done:
@@ -66,14 +67,14 @@ func TestFourAppliesBesideAnotherEngineAddEachFileOnce(t *testing.T) {
 				result.OK()
 			}
 
-			s.holdsAll("new")
-			shared, want := s.direct.Read(t, s.table("shared")), slices.Clone(rivalRows)
-			for _, path := range s.pathsOf("shared") {
-				want = append(want, s.written[path].Records...)
+			s.HoldsAll("new")
+			shared, want := s.Read("shared"), slices.Clone(rivalRows)
+			for _, path := range s.PathsOf("shared") {
+				want = append(want, s.Files[path].Records...)
 			}
-			same(t, "the rows", laketest.Canonical(shared.Rows), laketest.Canonical(want))
+			check.Equal(t, "the rows", laketest.Canonical(shared.Rows), laketest.Canonical(want))
 			for _, row := range rivalRows {
-				says(t, shared.Columns, fmt.Sprint("rival_", row["id"], " string"))
+				check.Contains(t, shared.Columns, fmt.Sprint("rival_", row["id"], " string"))
 			}
 		})
 	}

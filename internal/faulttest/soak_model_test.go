@@ -7,8 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
 
 // fileModel is what must be true of one file, be it the lake's or the other engine's.
@@ -51,13 +50,13 @@ func (m *model) change(table string, locations []string, update func(*fileModel)
 }
 
 // noteApply takes in what an apply claimed. A crashed one has no outcomes, and claims nothing.
-func (m *model) noteApply(d dryRun, outcomes map[string]addfiles.Outcome) {
+func (m *model) noteApply(d dryRun, outcomes map[string]*failure) {
 	for table, locations := range d.additions {
-		outcome, claimed := outcomes[table]
+		failed, claimed := outcomes[table]
 		m.change(table, locations, func(f *fileModel) {
 			f.reviewed = true
-			f.allowed = f.allowed || outcome.Failure == nil || outcome.Failure.Code == finding.CommitUnknown
-			f.owed = f.owed || claimed && outcome.Failure == nil
+			f.allowed = f.allowed || failed == nil || failed.code == "commit_unknown"
+			f.owed = f.owed || claimed && failed == nil
 		})
 	}
 }
@@ -110,21 +109,21 @@ func (m *model) judge(reader *otherEngine, table string) (found []violation) {
 	return found
 }
 
-// judgePlan checks that a plan accounts for each of the files that lay in the lake before it began, and
+// judgePlan checks that a plan accounts for each of the files in the lake, and
 // raises no false alarm: the soak removes and changes no file.
-func (s *site) judgePlan(d dryRun, before []string) (found []violation) {
+func judgePlan(s *laketest.Site, d dryRun) (found []violation) {
 	for _, row := range d.errors {
-		if slices.Contains([]finding.Code{finding.FileMissing, finding.FileChanged, finding.CorruptFile, finding.UnknownFormat}, row.Code) {
+		if slices.Contains([]string{"file_missing", "file_changed", "corrupt_file", "unknown_format"}, row.Code) {
 			found = append(found, violation{untrue, fmt.Sprintf("a plan calls %s %s", row.File, row.Code)})
 		}
 	}
 	listed := map[string]int{}
-	for _, file := range before {
+	for file := range s.Files {
 		name, _, _ := strings.Cut(file, "/")
-		listed[s.table(name)]++
+		listed[s.Table(name)]++
 	}
 	for table, want := range listed {
-		if t := d.Tables[table]; t == nil || int(t.Taken.Files+t.Added.Files)+t.Errors.Files() < want {
+		if t := d.tables[table]; t.accounted < want {
 			found = append(found, violation{lost, fmt.Sprintf("%s: a plan accounts for fewer than its %d files: %+v", table, want, t)})
 		}
 	}

@@ -11,11 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/apache/iceberg-go"
 	"golang.org/x/sync/errgroup"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 var (
@@ -28,8 +27,6 @@ var (
 // schedule, but not how goroutines interleave.
 func TestSoak(t *testing.T) {
 	laketest.Acceptance(t)
-	// Every engine would parse this bundle anew, and no server here speaks TLS.
-	t.Setenv("AWS_CA_BUNDLE", "")
 	totals := &counters{n: map[string]int{lost: 0, doubled: 0, unreviewed: 0, untrue: 0}}
 	var pool errgroup.Group
 	pool.SetLimit(*soakAtOnce)
@@ -39,7 +36,7 @@ func TestSoak(t *testing.T) {
 			return nil
 		})
 	}
-	must(t, pool.Wait())
+	check.NoError(t, pool.Wait())
 	fmt.Println("soak:", totals)
 }
 
@@ -63,8 +60,9 @@ func (c *counters) String() string {
 }
 
 type soakRun struct {
-	*site
+	*laketest.Site
 	model
+	t       *testing.T
 	random  *rand.Rand
 	other   *otherEngine
 	tables  []string
@@ -76,24 +74,26 @@ type soakRun struct {
 func soak(t *testing.T, seed uint64, totals *counters) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	r := &soakRun{
-		site:   pick(random, []backEnd{restAndS3, restAndDisk, restAndDisk, sqliteAndS3, sqliteAndDisk})(t),
+		t:      t,
+		Site:   pick(random, []laketest.Backend{laketest.RESTAndS3, laketest.RESTAndDisk, laketest.RESTAndDisk, laketest.SQLiteAndS3, laketest.SQLiteAndDisk}).Open(t),
 		model:  model{files: map[string]map[string]*fileModel{}, columns: map[string][]string{}, expired: map[string]bool{}},
 		random: random, tables: pick(random, [][]string{{"a"}, {"a"}, {"a", "b"}}), version: 1 + random.IntN(2), totals: totals,
 	}
 	defer func() {
-		if totals.add("runs", 1); t.Failed() {
+		totals.add("runs", 1)
+		if t.Failed() {
 			totals.add("failed runs", 1)
 			t.Logf("repeat with `make soak SOAK_SEED=%d SOAK_RUNS=1`. The schedule was:\n%s", seed, strings.Join(r.story, "\n"))
 		}
 	}()
-	r.other = r.otherEngine()
-	r.logf("catalog %s, lake %s, format version %d", r.direct.URI, r.lake.URL, r.version)
+	r.other = newOtherEngine(t, r.Site)
+	r.logf("catalog %s, lake %s, format version %d", r.Catalog.URI, r.Lake.URL, r.version)
 	for round := range pick(random, []int{2, 2, 2, 3}) {
 		r.round(round)
-		r.check()
+		r.judgeTables()
 	}
 	r.finish()
-	totals.add("files", len(r.written))
+	totals.add("files", len(r.Files))
 }
 
 func (r *soakRun) logf(format string, args ...any) {
@@ -109,9 +109,9 @@ func (r *soakRun) blame(found []violation) {
 	}
 }
 
-func (r *soakRun) check() {
+func (r *soakRun) judgeTables() {
 	for _, name := range r.tables {
-		r.blame(r.judge(r.other, r.table(name)))
+		r.blame(r.judge(r.other, r.Table(name)))
 	}
 	if r.t.Failed() {
 		r.t.FailNow()
@@ -121,17 +121,17 @@ func (r *soakRun) check() {
 // arrive writes files, some with a column that their table may lack.
 func (r *soakRun) arrive(count int) {
 	for range count {
-		id := r.ids.Add(1)
+		id := r.NextID()
 		path := fmt.Sprintf("%s/%02d-%d.parquet", pick(r.random, r.tables), r.random.IntN(100), id)
-		r.putFile(path, laketest.Parquet("id long, "+pick(r.random, []string{"v", "v", "w", "x"})+" long", laketest.Row{id, id}))
+		r.Put(files{path: laketest.Parquet("id long, "+pick(r.random, []string{"v", "v", "w", "x"})+" long", laketest.Row{id, id})})
 		r.logf("%s arrives", path)
 	}
 }
 
 func (r *soakRun) newClient() *client {
-	c := r.client()
-	c.job.Options.FormatVersion = r.version
-	c.job.Options.Properties = map[string]string{"commit.retry.min-wait-ms": "20", "commit.manifest.min-count-to-merge": "3"}
+	c := newClient(r.t, r.Site)
+	c.formatVersion = r.version
+	c.tableProperties = map[string]string{"commit.retry.min-wait-ms": "20", "commit.manifest.min-count-to-merge": "3"}
 	return c
 }
 
@@ -146,7 +146,7 @@ func (r *soakRun) round(round int) {
 		}
 	}
 	r.arrive(r.random.IntN(2))
-	name, deeds := r.table(pick(r.random, r.tables)), pick(r.random, otherDeeds)
+	name, deeds := r.Table(pick(r.random, r.tables)), pick(r.random, otherDeeds)
 	r.logf("the other engine, on %s: %v", name, deeds)
 	racers = append(racers, func() {
 		for i, deed := range deeds {
@@ -163,7 +163,8 @@ func (r *soakRun) round(round int) {
 // planWithFaults returns the apply, or nil if the plan failed.
 func (r *soakRun) planWithFaults(i int) (apply func()) {
 	c := r.newClient()
-	if c.impatient(1); r.random.IntN(2) == 0 {
+	c.impatient(1)
+	if r.random.IntN(2) == 0 {
 		c.cacheDir = r.t.TempDir()
 	}
 	ctx, crash := context.WithCancel(r.t.Context())
@@ -174,68 +175,23 @@ func (r *soakRun) planWithFaults(i int) (apply func()) {
 		r.totals.add("failed plans", 1)
 		return nil
 	}
-	r.blame(r.judgePlan(d, slices.Collect(maps.Keys(r.written))))
+	r.blame(judgePlan(r.Site, d))
 	return func() {
-		outcomes := c.engine().Apply(ctx, c.job, d.Review)
+		outcomes := c.tryApply(ctx, d)
 		c.heal()
-		if r.totals.add("applies", 1); ctx.Err() != nil {
+		r.totals.add("applies", 1)
+		if ctx.Err() != nil {
 			outcomes = nil
 			r.totals.add("crashes", 1)
 		}
-		for table, outcome := range outcomes {
-			if r.logf("client %d, %s: %+v", i, table, outcome.Failure); outcome.Failure != nil {
-				r.totals.add(string(outcome.Failure.Code), 1)
+		for table, failed := range outcomes {
+			r.logf("client %d, %s: %+v", i, table, failed)
+			if failed != nil {
+				r.totals.add(failed.code, 1)
 			}
 		}
 		r.noteApply(d, outcomes)
 	}
-}
-
-var otherDeeds = [][]string{
-	{}, {"append"}, {"append", "evolve"}, {"evolve"}, {"compact"}, {"delete"}, {"expire"},
-	{"compact", "expire"}, {"compact", "append", "expire"}, {"delete", "append", "expire"},
-}
-
-// disturb makes one try, which may lose to a client. What was acknowledged must stay.
-func (r *soakRun) disturb(table, deed, name string) {
-	t, live, err := r.other.read(table)
-	if err != nil || t == nil || t.CurrentSnapshot() == nil {
-		return
-	}
-	var removed, added []iceberg.DataFile
-	switch {
-	case deed == "evolve":
-		if err = r.other.addColumn(t, name); err == nil {
-			r.columns[table] = append(r.columns[table], name)
-		}
-	case deed == "expire":
-		r.expired[table], err = true, r.other.expire(t)
-	case deed == "append" || len(live) == 0:
-		added = ownFile(t, name, 1)
-	case deed == "compact":
-		var rows int64
-		for _, f := range live {
-			rows += f.Count()
-		}
-		removed, added = live, ownFile(t, name, rows)
-	default:
-		removed = live[:1]
-	}
-	if len(removed)+len(added) > 0 {
-		err = r.other.replace(t, removed, added)
-	}
-	if r.logf("the other engine's %s: %v", deed, err); err == nil {
-		r.totals.add("commits of the other engine", 1)
-		r.change(table, locations(removed), func(f *fileModel) { f.retired = true })
-		r.change(table, locations(added), func(f *fileModel) { f.reviewed, f.allowed, f.owed = true, true, true })
-	}
-}
-
-func locations(files []iceberg.DataFile) (all []string) {
-	for _, f := range files {
-		all = append(all, f.FilePath())
-	}
-	return all
 }
 
 // finish runs once without faults. Every file must then be in its table, be retired, or be reported as
@@ -243,24 +199,25 @@ func locations(files []iceberg.DataFile) (all []string) {
 func (r *soakRun) finish() {
 	c := r.newClient()
 	d := c.plan()
-	r.blame(r.judgePlan(d, slices.Collect(maps.Keys(r.written))))
-	same(r.t, "the failures without faults", c.apply(d), map[string]string{})
+	r.blame(judgePlan(r.Site, d))
+	check.Equal(r.t, "the failures without faults", c.apply(d), nil)
 	for _, row := range d.errors {
-		if row.Code != finding.PossiblyRetired || !r.expired[row.Table] {
-			r.t.Errorf("without faults, %s is %s: %s", row.File, row.Code, row.Cause)
+		if row.Code != "possibly_retired" || !r.expired[row.Table] {
+			r.t.Errorf("without faults, %s is %s: %s", row.File, row.Code, row.Error)
 		} else if !r.file(row.Table, row.File).retired {
-			c.job.Files = append(c.job.Files, row.File)
+			c.files = append(c.files, row.File)
 		}
 	}
-	if c.job.Options.AcceptPossiblyRetired = true; len(c.job.Files) > 0 {
-		r.totals.add("files held back as possibly_retired", len(c.job.Files))
+	c.acceptPossiblyRetired = true
+	if len(c.files) > 0 {
+		r.totals.add("files held back as possibly_retired", len(c.files))
 		c.register()
 	}
 	for _, name := range r.tables {
-		for _, path := range r.pathsOf(name) {
-			f := r.file(r.table(name), r.lake.Location(path))
+		for _, path := range r.PathsOf(name) {
+			f := r.file(r.Table(name), r.Lake.Location(path))
 			f.reviewed, f.allowed, f.owed = true, true, true
 		}
 	}
-	r.check()
+	r.judgeTables()
 }

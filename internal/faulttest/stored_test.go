@@ -3,112 +3,71 @@ package faulttest
 import (
 	"encoding/base64"
 	"encoding/json"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"fmt"
 	"strings"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-// A sample is all that one release stored, and is never written again: each later release must open it.
-// Its tables lie in the test buckets, whose locations are the same on every machine.
-//
 // In stored-v1, orders/1 and users/1 are registered and the table clash is refused. Then orders/2 arrived,
-// and a refresh pinned it.
-const sample = "testdata/stored-v1"
-
-var uploadSample = laketest.Shared(func(t testing.TB) bool {
-	for _, bucket := range []string{laketest.LakeBucket, laketest.WarehouseBucket} {
-		folder := os.DirFS(filepath.Join(sample, bucket))
-		must(t, fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			content, err := fs.ReadFile(folder, path)
-			laketest.Lake{URL: "s3://" + bucket + "/stored-v1"}.Put(t, laketest.Files{path: {Data: content}})
-			return err
-		}))
-	}
-	return true
-})
-
-// openSample returns a working folder with the sample's catalog, and its state as edit leaves it.
-func openSample(t *testing.T, edit func(state string) string) (*laketest.Workdir, laketest.Catalog) {
-	laketest.Acceptance(t)
-	t.Parallel()
-	uploadSample(t)
-	read := func(name string) string {
-		content, err := os.ReadFile(filepath.Join(sample, name))
-		must(t, err)
-		return string(content)
-	}
-	w := laketest.EmptyWorkdir(t)
-	catalog := laketest.SQLite(w.Dir).With(laketest.S3(t).Properties())
-	catalog.Warehouse = "s3://" + laketest.WarehouseBucket + "/stored-v1"
-	w.Configure(catalog.Provider() + read("resource.tf"))
-	w.Init()
-	must(t, laketest.Raw(read("catalog.db")).Save(filepath.Join(w.Dir, "catalog.db")))
-	must(t, laketest.Raw(edit(read("terraform.tfstate"))).Save(filepath.Join(w.Dir, "terraform.tfstate")))
-	return w, catalog
-}
-
-func unchanged(state string) string { return state }
+// and a refresh saved it in its scan.
+var storedV1 = newSample("stored-v1", "stored")
 
 func TestWhatVersion1StoredStillOpens(t *testing.T) {
-	w, catalog := openSample(t, unchanged)
-	users := catalog.Describe(t, "stored.users")
-	before := w.State(address)
-	same(t, "the snapshot in the state", before.Tables["stored.users"].SnapshotID, users.SnapshotID)
-	says(t, before.RefusedTables["stored.clash"], `column "id" is string`)
+	w, s := storedV1.open(t)
+	users := s.Describe("users")
+	before := w.State(laketest.Address)
+	check.Equal(t, "the snapshot in the state", before.Tables["stored.users"].SnapshotID.String(), fmt.Sprint(users.SnapshotID))
+	check.Contains(t, before.RefusedTables["stored.clash"], `column "id" is string`)
 
-	// Without a refresh, the stored pin alone knows of orders/2.
-	says(t, w.Apply("-refresh=false").OK().Warnings(), "stored.clash refused", "s3://lake/stored-v1/stray")
-	same(t, "the rows", laketest.Canonical(catalog.Read(t, "stored.orders").Rows), []string{`{"id":1}`, `{"id":2,"note":"new"}`})
+	// Without a refresh, the saved scan alone knows of orders/2.
+	check.Contains(t, w.Apply("-refresh=false").OK().Warnings(), "stored.clash refused", "s3://lake/stored-v1/stray")
+	check.Equal(t, "the rows", laketest.Canonical(s.Read("orders").Rows), []string{`{"id":1}`, `{"id":2,"note":"new"}`})
 	w.Converged()
 
 	// Without the state, the table's properties alone know our last snapshot.
-	must(t, os.Remove(filepath.Join(w.Dir, "terraform.tfstate")))
+	w.LoseState()
 	w.Apply().OK()
-	after := w.State(address).Tables["stored.users"]
-	same(t, "the entry that the catalog gives", []any{after.SnapshotID, after.Files, after.Rows}, []any{users.SnapshotID, 1, 1})
-	same(t, "the commits", catalog.Describe(t, "stored.users").Commits, users.Commits)
+	after := w.State(laketest.Address).Tables["stored.users"]
+	check.Equal(t, "the entry that the catalog gives", []any{after.SnapshotID.String(), after.Files, after.Rows}, []any{fmt.Sprint(users.SnapshotID), 1, 1})
+	check.Equal(t, "the commits", s.Describe("users").Commits, users.Commits)
 }
 
 func TestANewerStateIsAClearError(t *testing.T) {
-	w, _ := openSample(t, func(state string) string {
-		return strings.Replace(state, `"schema_version": 1`, `"schema_version": 99`, 1)
-	})
-	says(t, w.Plan().Failed().Errors(), "newer provider version")
+	w, _ := storedV1.open(t)
+	w.Write(terraform.StateFile, strings.Replace(w.Read(terraform.StateFile), `"schema_version": 1`, `"schema_version": 99`, 1))
+	check.Contains(t, w.Plan().Failed().Errors(), "newer provider version")
 }
 
 func TestANewerPinIsAClearErrorUntilARefresh(t *testing.T) {
-	w, _ := openSample(t, func(state string) string {
-		private := func(pin string) string {
-			encoded, err := json.Marshal(map[string][]byte{"pin": []byte(pin)})
-			must(t, err)
-			return base64.StdEncoding.EncodeToString(encoded)
-		}
-		return strings.Replace(state, private(pinOf(t, state)), private(`{"version":99,"review":[]}`), 1)
-	})
-	says(t, w.Plan("-refresh=false").Failed().Errors(), "newer release", "version 99", "upgrade the provider")
+	w, _ := storedV1.open(t)
+	private := func(scan string) string {
+		encoded, err := json.Marshal(map[string][]byte{"pin": []byte(scan)})
+		check.NoError(t, err)
+		return base64.StdEncoding.EncodeToString(encoded)
+	}
+	state := w.Read(terraform.StateFile)
+	w.Write(terraform.StateFile, strings.Replace(state, private(laketest.SavedScans(t, state)["lake"]), private(`{"version":99,"review":[]}`), 1))
+	check.Contains(t, w.Plan("-refresh=false").Failed().Errors(), "newer release", "version 99", "upgrade the provider")
 	w.Plan().OK()
 }
 
 func TestANewerTableIsRefusedAlone(t *testing.T) {
 	t.Parallel()
-	c := sqliteAndDisk(t).client()
-	c.put("fine/1", "properties/1", "summary/1")
+	c := open(t, laketest.SQLiteAndDisk)
+	c.PutRows("fine/1", "properties/1", "summary/1")
 	c.register()
-	c.python("properties", "table.transaction().set_properties({'addfiles.version': '99'}).commit_transaction()")
-	c.python("summary", "table.append(pa.table({'id': [100]}), {'addfiles.version': '99'})")
-	c.put("fine/2", "properties/2", "summary/2")
+	c.Python("properties", "table.transaction().set_properties({'addfiles.version': '99'}).commit_transaction()")
+	c.Python("summary", "table.append(pa.table({'id': [100]}), {'addfiles.version': '99'})")
+	c.PutRows("fine/2", "properties/2", "summary/2")
 	d := c.plan()
 	for _, table := range []string{"properties", "summary"} {
-		says(t, d.Tables[c.table(table)].Reason, "newer release", `"99"`, "upgrade the provider")
+		check.Contains(t, d.tables[c.Table(table)].refusal, "newer release", `"99"`, "upgrade the provider")
 	}
-	same(t, "the failures", c.apply(d), map[string]string{})
-	c.holds("properties", "properties/1")
-	c.holdsAll("fine")
+	check.Equal(t, "the failures", c.apply(d), nil)
+	c.Holds("properties", "properties/1")
+	c.HoldsAll("fine")
 }

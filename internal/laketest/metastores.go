@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/rig/server"
 )
 
 // Hive returns the Hive metastore that all tests of the process share. Its warehouse is on disk,
@@ -15,7 +17,7 @@ func Hive(t testing.TB) Catalog {
 
 var sharedHive = Shared(func(t testing.TB) Catalog {
 	port, dir := FreePort(t), SharedDir(t, "hive")
-	StartServer(t, ServerSpec{Command: []string{Tool(t, "hive-metastore"), strconv.Itoa(port), dir}, Ready: Listens(port), Shared: true})
+	startServer(t, server.Spec{Command: []string{Tool(t, "hive-metastore"), strconv.Itoa(port), dir}, Ready: server.Listens(port)}, AtExit)
 	return Catalog{URI: fmt.Sprintf("thrift://127.0.0.1:%d", port), Warehouse: "file://" + dir + "/warehouse"}
 })
 
@@ -27,12 +29,11 @@ func Moto(t testing.TB) string {
 
 var sharedMoto = Shared(func(t testing.TB) string {
 	port := FreePort(t)
-	StartServer(t, ServerSpec{
+	startServer(t, server.Spec{
 		Command: []string{Tool(t, "python"), "-m", "moto.server", "--host", "127.0.0.1", "--port", strconv.Itoa(port)},
-		Ready:   Listens(port),
-		Shared:  true,
-	})
-	return loopbackURL(port)
+		Ready:   server.Listens(port),
+	}, AtExit)
+	return server.URL(port)
 })
 
 // Glue returns moto's Glue catalog, with its warehouse on the shared S3 server. It has no URI, so the

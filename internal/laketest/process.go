@@ -1,6 +1,7 @@
 package laketest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/seaweed"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
 // process holds what all tests of one test binary share.
@@ -43,31 +48,19 @@ func isolate() (err error) {
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {
 		return err
 	}
-	foreign := []string{"ICEBERG_", "PYICEBERG_", "CATALOG_", "AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL", "TF_CLI_ARGS", "TF_PLUGIN_CACHE", "TF_DATA_DIR"}
 	for _, entry := range os.Environ() {
-		if slices.ContainsFunc(foreign, func(prefix string) bool { return strings.HasPrefix(entry, prefix) }) {
+		if terraform.IsSetting(entry) {
 			name, _, _ := strings.Cut(entry, "=")
-			if err := os.Unsetenv(name); err != nil {
-				return err
-			}
+			err = errors.Join(err, os.Unsetenv(name))
 		}
 	}
-	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID":           AccessKey,
-		"AWS_SECRET_ACCESS_KEY":       SecretKey,
-		"AWS_REGION":                  Region,
-		"AWS_CONFIG_FILE":             empty,
-		"AWS_SHARED_CREDENTIALS_FILE": empty,
-		"AWS_EC2_METADATA_DISABLED":   "true",
-		"CHECKPOINT_DISABLE":          "1",
-		"TF_CLI_CONFIG_FILE":          empty,
-		"PYICEBERG_HOME":              process.dir,
-	} {
-		if err := os.Setenv(name, value); err != nil {
-			return err
-		}
+	// The home folder stays, for the sake of Go's caches, so each client is told not to look there.
+	homeless := []string{"AWS_CONFIG_FILE=" + empty, "AWS_SHARED_CREDENTIALS_FILE=" + empty, "TF_CLI_CONFIG_FILE=" + empty, "PYICEBERG_HOME=" + process.dir}
+	for _, entry := range slices.Concat(homeless, terraform.Offline(), seaweed.Credentials()) {
+		name, value, _ := strings.Cut(entry, "=")
+		err = errors.Join(err, os.Setenv(name, value))
 	}
-	return nil
+	return err
 }
 
 // Acceptance skips a test that needs servers or Terraform unless TF_ACC is set, as `make test` does.
@@ -98,7 +91,7 @@ func SharedDir(t testing.TB, prefix string) string {
 		t.Fatal("this package's TestMain must call laketest.Main")
 	}
 	dir := filepath.Join(process.dir, Unique(prefix))
-	must(t, os.Mkdir(dir, 0o750))
+	check.NoError(t, os.Mkdir(dir, 0o750))
 	return dir
 }
 
@@ -121,12 +114,5 @@ func Shared[T any](start func(t testing.TB) T) func(t testing.TB) T {
 			t.Fatalf("shared set-up failed in %s", first)
 		}
 		return value
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

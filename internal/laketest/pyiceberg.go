@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 // Table is a table as PyIceberg sees it.
@@ -81,12 +83,12 @@ func (c Catalog) Python(t testing.TB, code string, result any, args ...any) {
 		Result json.RawMessage
 		Error  string
 	}
-	must(t, sharedPython(t).ask(map[string]any{"catalog": properties, "code": code, "args": args}, &answer))
+	check.NoError(t, sharedPython(t).ask(map[string]any{"catalog": properties, "code": code, "args": args}, &answer))
 	if answer.Error != "" {
 		t.Fatalf("PyIceberg, running %s:\n%s", code, answer.Error)
 	}
 	if result != nil {
-		must(t, json.Unmarshal(answer.Result, result))
+		check.NoError(t, json.Unmarshal(answer.Result, result))
 	}
 }
 
@@ -146,10 +148,10 @@ var sharedPython = Shared(func(t testing.TB) *python {
 	cmd := exec.CommandContext(context.Background(), Tool(t, "python"), "-I", filepath.Join(Root(), "internal", "laketest", "pyiceberg_driver.py"))
 	cmd.Stderr = os.Stderr
 	requests, err := cmd.StdinPipe()
-	must(t, err)
+	check.NoError(t, err)
 	answers, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	check.NoError(t, err)
+	check.NoError(t, cmd.Start())
 	AtExit(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()

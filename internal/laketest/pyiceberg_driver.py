@@ -10,13 +10,14 @@ import json
 import sys
 import traceback
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyiceberg.catalog import Catalog, load_catalog
 from pyiceberg.exceptions import NoSuchTableError
-from pyiceberg.table import Table
+from pyiceberg.table import StaticTable, Table
 from pyiceberg.types import IcebergType, ListType, MapType, NestedField, StructType
 
 
@@ -103,12 +104,28 @@ def create(catalog: Catalog, name: str, parquet: str, properties: dict[str, str]
     catalog.create_table(name, schema, properties=properties or {})
 
 
+class HadoopCatalog:
+    """PyIceberg has no Hadoop catalog, but opens a table's folder by its version hint."""
+
+    def __init__(self, properties: dict[str, str]) -> None:
+        self.properties = properties
+
+    def load_table(self, name: str) -> Table:
+        return StaticTable.from_metadata("/".join([self.properties["warehouse"], *name.split(".")]), self.properties)
+
+
+def connect(properties: dict[str, str]) -> AbstractContextManager[Catalog | HadoopCatalog]:
+    if properties.get("type") == "hadoop":
+        return nullcontext(HadoopCatalog(properties))
+    return load_catalog("default", **properties)
+
+
 def serve() -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
     for line in sys.stdin:
         request = json.loads(line)
         try:
-            with load_catalog("default", **request["catalog"]) as catalog:
+            with connect(request["catalog"]) as catalog:
                 scope = {**globals(), "catalog": catalog, "args": request["args"], "result": None}
                 exec(request["code"], scope)
                 answer = json.dumps({"result": scope["result"]}, default=plain, allow_nan=False)

@@ -2,57 +2,23 @@ package laketest
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-// Result is one run of Terraform or OpenTofu. Diagnostics and Changes come from its -json output.
+// Result is one run of Terraform or OpenTofu in a test.
 type Result struct {
-	Code           int
-	Stdout, Stderr string
-	Diagnostics    []Diagnostic
-	Changes        int // resources added, changed or removed
-
-	t    testing.TB
-	args []string
-}
-
-// Diagnostic is a warning or an error. Snippet.Code is the line of configuration that it points at.
-type Diagnostic struct {
-	Severity, Summary, Detail, Address string
-	Snippet                            struct{ Code string }
-}
-
-func (r *Result) parse() {
-	for messages := json.NewDecoder(strings.NewReader(r.Stdout)); ; {
-		var message struct {
-			Diagnostic  *Diagnostic
-			Diagnostics []Diagnostic
-			Changes     *struct{ Add, Change, Remove int }
-		}
-		if messages.Decode(&message) != nil {
-			return
-		}
-		r.Diagnostics = append(r.Diagnostics, message.Diagnostics...)
-		if message.Diagnostic != nil {
-			r.Diagnostics = append(r.Diagnostics, *message.Diagnostic)
-		}
-		if c := message.Changes; c != nil {
-			r.Changes = c.Add + c.Change + c.Remove
-		}
-	}
+	terraform.Result
+	t testing.TB
 }
 
 // OK fails the test unless the run succeeded.
 func (r Result) OK() Result {
 	r.t.Helper()
-	if r.Code != 0 {
-		r.t.Fatalf("%s: exit status %d\n%s", strings.Join(r.args, " "), r.Code, r)
-	}
+	check.NoError(r.t, r.Err())
 	return r
 }
 
@@ -60,33 +26,9 @@ func (r Result) OK() Result {
 func (r Result) Failed() Result {
 	r.t.Helper()
 	if r.Code == 0 {
-		r.t.Fatalf("%s: succeeded, want a failure\n%s", strings.Join(r.args, " "), r)
+		r.t.Fatalf("%s: succeeded, want a failure\n%s", strings.Join(r.Args, " "), r)
 	}
 	return r
-}
-
-// Warnings returns the summaries and details of all warnings.
-func (r Result) Warnings() string { return r.text("warning") }
-
-// Errors returns the summaries and details of all errors.
-func (r Result) Errors() string { return r.text("error") }
-
-func (r Result) text(severity string) string {
-	var text strings.Builder
-	for _, d := range r.Diagnostics {
-		if d.Severity == severity {
-			fmt.Fprintf(&text, "%s: %s\n%s\n\n", d.Severity, d.Summary, d.Detail)
-		}
-	}
-	return text.String()
-}
-
-// String returns the diagnostics, or all output if there are none.
-func (r Result) String() string {
-	if len(r.Diagnostics) == 0 {
-		return r.Stdout + r.Stderr
-	}
-	return r.Errors() + r.Warnings() + r.Stderr
 }
 
 // Registration holds the computed attributes of an iceberg_file_registration.
@@ -121,14 +63,14 @@ func (r Result) registration(address string) (found Registration) {
 		State values `json:"values"`
 		Plan  values `json:"planned_values"`
 	}
-	must(r.t, json.Unmarshal([]byte(r.Stdout), &shown))
+	check.NoError(r.t, json.Unmarshal([]byte(r.Stdout), &shown))
 	for _, resource := range append(shown.State.Root.Resources, shown.Plan.Root.Resources...) {
 		if resource.Address == address {
-			must(r.t, json.Unmarshal(resource.Values, &found))
+			check.NoError(r.t, json.Unmarshal(resource.Values, &found))
 			return found
 		}
 	}
-	r.t.Fatalf("%s: there is no %s", strings.Join(r.args, " "), address)
+	r.t.Fatalf("%s: there is no %s", strings.Join(r.Args, " "), address)
 	return found
 }
 
@@ -143,15 +85,10 @@ type ErrorRow struct {
 // ReadErrors reads an errors_file, which must exist.
 func ReadErrors(t testing.TB, path string) []ErrorRow {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Fatalf("errors_file was not written: %v", err)
-	}
-	must(t, err)
 	var rows []ErrorRow
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(ReadFile(t, path)) {
 		var row ErrorRow
-		must(t, json.Unmarshal([]byte(line), &row))
+		check.NoError(t, json.Unmarshal([]byte(line), &row))
 		rows = append(rows, row)
 	}
 	return rows

@@ -1,24 +1,25 @@
 package laketest
 
 import (
+	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/seaweed"
+	"terraform.local/terraform-provider-iceberg/internal/rig/server"
 )
 
-// The one identity that the test S3 server knows, and its two buckets. Tests share the buckets and keep
-// to their own prefixes, because SeaweedFS sets aside volumes for each bucket.
+// The one identity that the test S3 server knows, and the two buckets or containers that every store has.
 const (
-	AccessKey       = "test"
-	SecretKey       = "testsecret"
-	Region          = "us-east-1"
-	LakeBucket      = "lake"
-	WarehouseBucket = "tables"
+	AccessKey       = seaweed.AccessKey
+	SecretKey       = seaweed.SecretKey
+	Region          = seaweed.Region
+	LakeBucket      = seaweed.LakeBucket
+	WarehouseBucket = seaweed.WarehouseBucket
 )
 
 // S3Server is SeaweedFS.
@@ -41,59 +42,36 @@ var sharedS3 = Shared(func(t testing.TB) *S3Server {
 	} else {
 		startWeed(t, port, catalogPort)
 	}
-	s := &S3Server{Endpoint: loopbackURL(port), CatalogURI: loopbackURL(catalogPort)}
-	s.Client = s3.New(s3.Options{
-		BaseEndpoint:               &s.Endpoint,
-		Region:                     Region,
-		UsePathStyle:               true,
-		Credentials:                credentials.NewStaticCredentialsProvider(AccessKey, SecretKey, ""),
-		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired,
-		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
-		RetryMaxAttempts:           8,
-	})
+	s := &S3Server{Endpoint: server.URL(port), CatalogURI: server.URL(catalogPort)}
+	s.Client = seaweed.Client(s.Endpoint)
 	s.CreateBucket(t, LakeBucket)
 	s.CreateBucket(t, WarehouseBucket)
 	return s
 })
 
-// startWeed runs `weed server`; `weed mini` would open ports on every interface.
 func startWeed(t testing.TB, port, catalogPort int) {
-	command := []string{
-		Tool(t, "weed"), "server", "-dir=" + SharedDir(t, "weed"), "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
-		"-master.telemetry=false", "-master.volumeSizeLimitMB=256", "-volume.max=200", "-volume.preStopSeconds=0",
-		"-filer", "-s3", fmt.Sprintf("-s3.port=%d", port), fmt.Sprintf("-s3.port.iceberg=%d", catalogPort),
+	ports := seaweed.Ports{port}
+	for i := 1; i < len(ports); i++ {
+		ports[i] = FreePort(t)
 	}
-	ports := []int{port}
-	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {
-		ports = append(ports, FreePort(t))
-		command = append(command, fmt.Sprintf("-%s=%d", flag, ports[len(ports)-1]))
-	}
-	// It also listens on Unix sockets named for its ports, and leaves them behind.
-	AtExit(func() {
-		for _, port := range ports {
-			sockets, _ := filepath.Glob(fmt.Sprintf("/tmp/seaweedfs-*-%d.sock", port))
-			for _, socket := range sockets {
-				_ = os.Remove(socket)
-			}
-		}
-	})
-	// It takes its one identity from the AWS_* variables that Main has set.
-	StartServer(t, ServerSpec{Command: command, Ready: Answers(loopbackURL(port)), Shared: true})
+	AtExit(ports.RemoveSockets)
+	startServer(t, seaweed.Spec(Tool(t, "weed"), ports, catalogPort), AtExit)
 }
 
 // CreateBucket makes one more bucket.
 func (s *S3Server) CreateBucket(t testing.TB, name string) {
 	t.Helper()
 	_, err := s.Client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &name})
-	must(t, err)
+	check.NoError(t, err)
+}
+
+// Put writes the object at an s3:// location.
+func (s *S3Server) Put(t testing.TB, location string, data []byte) {
+	t.Helper()
+	bucket, key, _ := strings.Cut(strings.TrimPrefix(location, "s3://"), "/")
+	_, err := s.Client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)})
+	check.NoError(t, err)
 }
 
 // Properties returns a new map of the Iceberg properties that reach this server.
-func (s *S3Server) Properties() map[string]string {
-	return map[string]string{
-		"s3.endpoint":          s.Endpoint,
-		"s3.region":            Region,
-		"s3.access-key-id":     AccessKey,
-		"s3.secret-access-key": SecretKey,
-	}
-}
+func (s *S3Server) Properties() map[string]string { return seaweed.Properties(s.Endpoint) }

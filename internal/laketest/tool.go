@@ -1,22 +1,19 @@
 package laketest
 
 import (
-	"bytes"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"sync"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/checkout"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
 // Root returns the repository's top folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return checkout.Root() }
 
 var tools sync.Map
 
@@ -24,7 +21,9 @@ var tools sync.Map
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	find, _ := tools.LoadOrStore(name, Shared(func(t testing.TB) string {
-		return output(t, filepath.Join(Root(), "scripts", "tool"), name)
+		path, err := checkout.Tool(context.WithoutCancel(t.Context()), name)
+		check.NoError(t, err)
+		return path
 	}))
 	return find.(func(testing.TB) string)(t)
 }
@@ -48,22 +47,16 @@ var pluginDir = Shared(func(t testing.TB) string {
 	if dir := os.Getenv("LAKETEST_PLUGIN_DIR"); dir != "" {
 		return dir
 	}
-	output(t, "make", "-C", Root(), "build")
-	// A copy, because a rebuild during the run would fail the checksum in every lock file.
+	Output(t, "make", "-C", Root(), "build")
 	dir := SharedDir(t, "plugins")
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(Root(), ".tools", "plugins"))))
+	check.NoError(t, terraform.CopyPlugins(dir, filepath.Join(Root(), ".tools", "plugins")))
 	return dir
 })
 
-// output runs a program that must succeed, and returns what it printed.
-func output(t testing.TB, program string, args ...string) string {
+// Output runs a program that must succeed, and returns what it printed.
+func Output(t testing.TB, program string, args ...string) string {
 	t.Helper()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)
-	cmd.Stderr = &stderr
-	stdout, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s%s", cmd, err, stdout, &stderr)
-	}
-	return strings.TrimSpace(string(stdout))
+	printed, err := checkout.Output(context.WithoutCancel(t.Context()), program, args...)
+	check.NoError(t, err)
+	return printed
 }

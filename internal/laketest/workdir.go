@@ -1,30 +1,32 @@
 package laketest
 
 import (
-	"bytes"
 	"errors"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"testing"
+
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/seaweed"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-// RequiredProviders is the block with which a configuration finds the provider.
-const RequiredProviders = `terraform {
-  required_providers {
-    iceberg = { source = "terraform.local/addfiles/iceberg" }
-  }
-}
-`
+// Names that configurations and tests agree on.
+const (
+	Address    = terraform.Address
+	AsOf       = "as_of = plantimestamp()"
+	ErrorsFile = `errors_file = "errors.jsonl"` // the argument whose file Workdir.Errors reads
+	PlanFile   = "saved.tfplan"
+)
 
-const planFile = "saved.tfplan"
-
-// Workdir is a folder in which the real Terraform or OpenTofu runs the built provider, as for a user.
+// Workdir is a working folder in which a failure to run the program ends the test.
 type Workdir struct {
-	Dir string
-	CLI string   // the program's path
-	Env []string // added to the test's own environment
-	t   testing.TB
+	terraform.Workdir
+	t testing.TB
 }
 
 // NewWorkdir writes a configuration into a new folder and runs `init` there.
@@ -39,43 +41,84 @@ func NewWorkdir(t testing.TB, config string) *Workdir {
 // EmptyWorkdir returns a new folder, for the caller to fill.
 func EmptyWorkdir(t testing.TB) *Workdir {
 	t.Helper()
-	// A home of its own keeps the provider's footer cache from the developer's and from other tests'.
-	home := SharedDir(t, "home")
-	env := []string{"HOME=" + home, "XDG_CACHE_HOME=" + filepath.Join(home, ".cache"), "TF_IN_AUTOMATION=1", "TF_INPUT=0"}
-	return &Workdir{Dir: SharedDir(t, "work"), CLI: Tool(t, CLI()), Env: env, t: t}
+	env := slices.Concat(terraform.Environment(SharedDir(t, "home")), seaweed.Credentials(), trap(t))
+	return &Workdir{terraform.Workdir{Dir: SharedDir(t, "work"), CLI: Tool(t, CLI()), Env: env}, t}
 }
 
-// Configure replaces main.tf with RequiredProviders and config.
+// trap returns variables with which the provider cannot leave the machine. A cloud client that overlooks
+// its test endpoint reaches the trap instead of the cloud, and fails the test.
+func trap(t testing.TB) []string {
+	trap := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		t.Errorf("a request was meant for another machine: %s %s%s", r.Method, r.Host, r.URL.Path)
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	t.Cleanup(trap.Close)
+	return []string{
+		"HTTP_PROXY=" + trap.URL, "HTTPS_PROXY=" + trap.URL, "NO_PROXY=", "no_proxy=",
+		// The clients of the clouds' metadata services ignore proxies.
+		"GCE_METADATA_HOST=" + trap.Listener.Addr().String(), "AZURE_TOKEN_CREDENTIALS=EnvironmentCredential",
+	}
+}
+
+// With adds to the environment, and returns the folder.
+func (w *Workdir) With(env ...string) *Workdir {
+	w.Env = append(w.Env, env...)
+	return w
+}
+
+// Configure replaces main.tf with the block that finds the provider, and config.
 func (w *Workdir) Configure(config string) {
 	w.t.Helper()
-	must(w.t, os.WriteFile(filepath.Join(w.Dir, "main.tf"), []byte(RequiredProviders+config), 0o600))
+	check.NoError(w.t, w.Workdir.Configure(config))
+}
+
+// Read returns the text of a file in the folder, which must exist.
+func (w *Workdir) Read(name string) string {
+	w.t.Helper()
+	return ReadFile(w.t, w.Dir, name)
+}
+
+// Write writes a file in the folder.
+func (w *Workdir) Write(name, text string) {
+	w.t.Helper()
+	check.NoError(w.t, Raw(text).Save(w.Path(name)))
+}
+
+// Has tells whether a file is in the folder.
+func (w *Workdir) Has(name string) bool {
+	w.t.Helper()
+	_, err := os.Stat(w.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	check.NoError(w.t, err)
+	return true
+}
+
+// LoseState deletes the state, which must exist.
+func (w *Workdir) LoseState() {
+	w.t.Helper()
+	check.NoError(w.t, os.Remove(w.Path(terraform.StateFile)))
 }
 
 // Init runs `init` with the provider of PluginDir.
 func (w *Workdir) Init() {
 	w.t.Helper()
-	w.Run("init", "-no-color", "-plugin-dir="+PluginDir(w.t)).OK()
-}
-
-// Command returns a command that is not started yet, for tests that signal it.
-func (w *Workdir) Command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(w.t.Context(), w.CLI, args...)
-	cmd.Dir, cmd.Env = w.Dir, append(os.Environ(), w.Env...)
-	return cmd
+	check.NoError(w.t, w.Workdir.Init(w.t.Context(), PluginDir(w.t)))
 }
 
 // Run runs any subcommand. A failing exit status is a result, and does not fail the test.
 func (w *Workdir) Run(args ...string) Result {
 	w.t.Helper()
-	var stdout, stderr bytes.Buffer
-	cmd := w.Command(args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
-		must(w.t, err)
-	}
-	result := Result{Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String(), t: w.t, args: args}
-	result.parse()
-	return result
+	return w.Exec(w.Command(w.t.Context(), args...))
+}
+
+// Exec is Run for a command from Command or Program.
+func (w *Workdir) Exec(cmd *exec.Cmd) Result {
+	w.t.Helper()
+	result, err := terraform.Run(cmd, (*exec.Cmd).Run)
+	check.NoError(w.t, err)
+	return Result{result, w.t}
 }
 
 // Validate runs `validate`.
@@ -87,13 +130,13 @@ func (w *Workdir) Validate() Result {
 // Plan makes a plan and saves it for ApplyPlan, PlanText and Planned.
 func (w *Workdir) Plan(args ...string) Result {
 	w.t.Helper()
-	return w.Run(append([]string{"plan", "-json", "-out=" + planFile}, args...)...)
+	return w.Run(append([]string{"plan", "-json", "-out=" + PlanFile}, args...)...)
 }
 
 // ApplyPlan applies the saved plan.
 func (w *Workdir) ApplyPlan() Result {
 	w.t.Helper()
-	return w.Run("apply", "-json", planFile)
+	return w.Run("apply", "-json", PlanFile)
 }
 
 // Apply plans and applies in one run.
@@ -103,10 +146,13 @@ func (w *Workdir) Apply(args ...string) Result {
 }
 
 // Converged plans, and fails the test unless the plan is empty.
-func (w *Workdir) Converged() Result {
+func (w *Workdir) Converged(args ...string) Result {
 	w.t.Helper()
-	result := w.Plan().OK()
-	if result.Changes != 0 {
+	result := w.Plan(args...).OK()
+	switch {
+	case result.Changes == nil:
+		w.t.Fatalf("the plan does not count its changes:\n%s", result.Stdout)
+	case *result.Changes != 0:
 		w.t.Fatalf("the plan is not empty:\n%s", w.PlanText())
 	}
 	return result
@@ -115,17 +161,23 @@ func (w *Workdir) Converged() Result {
 // PlanText returns the saved plan as a reviewer sees it.
 func (w *Workdir) PlanText() string {
 	w.t.Helper()
-	return w.Run("show", "-no-color", planFile).OK().Stdout
+	return w.Run("show", "-no-color", PlanFile).OK().Stdout
 }
 
 // Planned returns the resource with this address as the saved plan has it. Unknown values are zero.
 func (w *Workdir) Planned(address string) Registration {
 	w.t.Helper()
-	return w.Run("show", "-json", planFile).OK().registration(address)
+	return w.Run("show", "-json", PlanFile).OK().registration(address)
 }
 
 // State returns the resource with this address as the state has it.
 func (w *Workdir) State(address string) Registration {
 	w.t.Helper()
 	return w.Run("show", "-json").OK().registration(address)
+}
+
+// Errors returns the rows of ErrorsFile, which must have been written.
+func (w *Workdir) Errors() []ErrorRow {
+	w.t.Helper()
+	return ReadErrors(w.t, w.Path("errors.jsonl"))
 }

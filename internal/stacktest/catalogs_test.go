@@ -7,95 +7,76 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
-// catalogUnderTest is a catalog with the means to look into it from outside.
+// catalogUnderTest is a site with the means to look into its catalog from outside.
 type catalogUnderTest struct {
-	laketest.Catalog
-	kind string // the provider's type, where the URI does not tell
-	// stored describes all that the catalog and its warehouse hold of a namespace.
-	stored func(namespace string) any
+	*laketest.Site
+	// stored describes all that the catalog and its warehouse hold of the namespace.
+	stored func() any
 }
 
-var catalogs = map[string]func(t *testing.T) catalogUnderTest{
-	"REST": func(t *testing.T) catalogUnderTest {
-		return served(t, laketest.REST(t), "", "s3://"+laketest.WarehouseBucket+"/rest")
+var catalogs = map[string]func(t *testing.T, lake laketest.Lake) catalogUnderTest{
+	"REST": func(t *testing.T, lake laketest.Lake) catalogUnderTest {
+		s := siteIn(t, laketest.REST(t), "", lake)
+		s.Warehouse.URL = "s3://" + laketest.WarehouseBucket + "/rest"
+		return served(t, s)
 	},
-	"Glue": func(t *testing.T) catalogUnderTest {
-		return served(t, laketest.Glue(t), "glue", laketest.Glue(t).Warehouse)
+	"Glue": func(t *testing.T, lake laketest.Lake) catalogUnderTest {
+		return served(t, siteIn(t, laketest.Glue(t), "glue", lake))
 	},
-	"Hive": func(t *testing.T) catalogUnderTest {
-		return served(t, laketest.Hive(t), "", laketest.Hive(t).Warehouse)
+	"Hive": func(t *testing.T, lake laketest.Lake) catalogUnderTest {
+		return served(t, siteIn(t, laketest.Hive(t), "", lake))
 	},
-	"PostgreSQL": func(t *testing.T) catalogUnderTest {
-		c := laketest.Postgres(t)
+	"PostgreSQL": func(t *testing.T, lake laketest.Lake) catalogUnderTest {
+		s := siteIn(t, laketest.Postgres(t), "", lake)
 		// Not through PyIceberg, which would create the catalog's own SQL tables.
-		return catalogUnderTest{c, "", func(string) any { return []any{postgresRows(t, c.URI), inventory(t, c.Warehouse)} }}
+		return catalogUnderTest{s, func() any { return []any{postgresRows(t, s.Catalog.URI), s.Warehouse.Inventory(t)} }}
 	},
-	"SQLite": func(t *testing.T) catalogUnderTest {
+	"SQLite": func(t *testing.T, lake laketest.Lake) catalogUnderTest {
+		s := laketest.SQLiteSite(t, lake)
+		return catalogUnderTest{s, func() any { return s.Warehouse.Inventory(t) }}
+	},
+	"Hadoop": func(t *testing.T, lake laketest.Lake) catalogUnderTest {
 		dir := laketest.DiskLake(t)
-		return catalogUnderTest{laketest.SQLite(dir.URL), "", func(string) any { return dir.Inventory(t) }}
+		s := siteIn(t, laketest.Catalog{Warehouse: "file://" + dir.Location("warehouse")}, "hadoop", lake)
+		return catalogUnderTest{s, func() any { return dir.Inventory(t) }}
 	},
-	"Hadoop": func(t *testing.T) catalogUnderTest {
-		dir := laketest.DiskLake(t)
-		return catalogUnderTest{laketest.Catalog{Warehouse: "file://" + dir.Location("warehouse")}, "hadoop", func(string) any { return dir.Inventory(t) }}
-	},
+}
+
+// siteIn returns a site in any catalog. kind is the provider's type, where the URI does not tell.
+func siteIn(t *testing.T, catalog laketest.Catalog, kind string, lake laketest.Lake) *laketest.Site {
+	s := laketest.NewSite(t, catalog.With(lake.Properties(t)), lake)
+	if kind != "" {
+		s.Catalog.Properties["type"], s.Settings = kind, []string{`type = "` + kind + `"`}
+	}
+	return s
 }
 
 // served describes a catalog server that tests share, each in a namespace of its own.
-func served(t *testing.T, c laketest.Catalog, kind, warehouse string) catalogUnderTest {
-	under := catalogUnderTest{Catalog: c, kind: kind}
-	under.stored = func(namespace string) any {
+func served(t *testing.T, s *laketest.Site) catalogUnderTest {
+	return catalogUnderTest{s, func() any {
 		var exists bool
-		under.pyiceberg().Python(t, "result = (args[0],) in catalog.list_namespaces()", &exists, namespace)
-		return []any{exists, inventory(t, warehouse+"/"+namespace), inventory(t, warehouse+"/"+namespace+".db")}
-	}
-	return under
-}
-
-// provider returns the provider block, with more properties and arguments.
-func (c catalogUnderTest) provider(more properties, arguments ...string) string {
-	if c.kind != "" {
-		arguments = append(arguments, `type = "`+c.kind+`"`)
-	}
-	return c.With(more).Provider(arguments...)
-}
-
-func (c catalogUnderTest) pyiceberg() laketest.Catalog {
-	if c.kind == "" {
-		return c.Catalog
-	}
-	return c.With(properties{"type": c.kind})
-}
-
-func (c catalogUnderTest) read(t *testing.T, name string) (table *laketest.Table) {
-	t.Helper()
-	if c.kind != "hadoop" {
-		return c.pyiceberg().Read(t, name)
-	}
-	// PyIceberg has no Hadoop catalog, but opens a table's folder by its version hint.
-	laketest.SQLite(t.TempDir()).With(c.Properties).Python(t, `
-from pyiceberg.table import StaticTable
-from types import SimpleNamespace
-table = StaticTable.from_metadata(args[0], catalog.properties)
-result = describe(SimpleNamespace(load_table=lambda _, table=table: table), "", True)`,
-		&table, c.Warehouse+"/"+strings.ReplaceAll(name, ".", "/"))
-	return table
-}
-
-func inventory(t *testing.T, location string) map[string]string {
-	return laketest.Lake{URL: strings.TrimPrefix(location, "file://")}.Inventory(t)
+		s.Catalog.Python(t, "result = (args[0],) in catalog.list_namespaces()", &exists, s.Namespace)
+		folder := s.Warehouse.Location(s.Namespace)
+		plain, suffixed := laketest.Lake{URL: folder}.Inventory(t), laketest.Lake{URL: folder + ".db"}.Inventory(t)
+		if exists && len(plain)+len(suffixed) == 0 {
+			t.Fatalf("the namespace does not lie at %s, so no commit would show there", folder)
+		}
+		return []any{exists, plain, suffixed}
+	}}
 }
 
 // postgresRows returns the name and content of every SQL table in a database.
 func postgresRows(t *testing.T, uri string) []string {
 	conn, err := pgx.Connect(t.Context(), strings.Replace(uri, "+psycopg2", "", 1))
-	must(t, err)
+	check.NoError(t, err)
 	defer conn.Close(t.Context())
 	rows, err := conn.Query(t.Context(), `SELECT tablename || table_to_xml(tablename::text::regclass, true, false, '')::text
 		FROM pg_tables WHERE schemaname = 'public' ORDER BY tablename`)
-	must(t, err)
+	check.NoError(t, err)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	must(t, err)
+	check.NoError(t, err)
 	return tables
 }

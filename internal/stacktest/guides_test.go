@@ -2,36 +2,34 @@ package stacktest
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
+	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-// copyExample fills a working folder with an example, and returns the lake that it reads.
-func copyExample(t *testing.T, w *laketest.Workdir, name string) laketest.Lake {
+// copyExample fills a working folder with an example, and returns the site that it runs in unless it names another.
+func copyExample(t *testing.T, w *laketest.Workdir, name string) *laketest.Site {
 	t.Helper()
-	must(t, os.CopyFS(w.Dir, os.DirFS(filepath.Join(laketest.Root(), "examples", name))))
-	return laketest.Lake{URL: filepath.Join(w.Dir, "lake")}
+	check.NoError(t, os.CopyFS(w.Dir, os.DirFS(filepath.Join(laketest.Root(), "examples", name))))
+	s := laketest.EmbeddedSite(t, w.Dir, laketest.Lake{URL: w.Path("lake")})
+	s.Namespace = "default"
+	return s
 }
 
 // guide returns a working folder with a guide's example as it stands, ready to plan.
-func guide(t *testing.T, name string, content files) (*laketest.Workdir, laketest.Lake) {
+func guide(t *testing.T, name string, content files) (*laketest.Workdir, *laketest.Site) {
 	laketest.Acceptance(t)
 	t.Parallel()
-	w := confined(t)
-	lake := copyExample(t, w, "guides/"+name)
-	lake.Put(t, content)
+	w := laketest.EmptyWorkdir(t)
+	s := copyExample(t, w, "guides/"+name)
+	s.Put(content)
 	w.Init()
-	return w, lake
-}
-
-// embedded returns the catalog that serves a working folder when none is configured.
-func embedded(w *laketest.Workdir) laketest.Catalog {
-	return laketest.SQLite(filepath.Join(w.Dir, "iceberg-catalog"))
+	return w, s
 }
 
 var (
@@ -44,14 +42,13 @@ var (
 // folder /data, and "..." stands for lines that it leaves out.
 func wantQuoted(t *testing.T, name string, w *laketest.Workdir, printed ...string) {
 	t.Helper()
-	page, err := os.ReadFile(filepath.Join(laketest.Root(), "templates", "guides", name+".md.tmpl"))
-	must(t, err)
+	page := laketest.ReadFile(t, laketest.Root(), "templates", "guides", name+".md.tmpl")
 	// Terraform wraps its messages, at places that depend on the length of the paths.
 	plain := func(text string) string {
-		return varying.ReplaceAllString(strings.Join(strings.Fields(text), " "), "*")
+		return varying.ReplaceAllString(check.Flat(text), "*")
 	}
 	output := strings.ReplaceAll(strings.Join(printed, "\n"), w.Dir, "/data")
-	quotations := quotation.FindAllStringSubmatch(string(page), -1)
+	quotations := quotation.FindAllStringSubmatch(page, -1)
 	if len(quotations) == 0 {
 		t.Fatalf("the guide quotes nothing of:\n%s", output)
 	}
@@ -67,13 +64,7 @@ func wantQuoted(t *testing.T, name string, w *laketest.Workdir, printed ...strin
 func TestGuideToAFirstMigration(t *testing.T) {
 	w, _ := guide(t, "first-migration", nil)
 	python := func(script string) string {
-		cmd := exec.CommandContext(t.Context(), laketest.Tool(t, "python"), script)
-		cmd.Dir = w.Dir
-		printed, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%s: %v\n%s", script, err, printed)
-		}
-		return string(printed)
+		return w.Exec(w.Program(t.Context(), laketest.Tool(t, "python"), script)).OK().Stdout
 	}
 	python("write_lake.py")
 
@@ -83,23 +74,21 @@ func TestGuideToAFirstMigration(t *testing.T) {
 }
 
 func TestGuideToReadingAPlan(t *testing.T) {
-	w, lake := guide(t, "reading-a-plan", files{"orders/a.parquet": laketest.Parquet("id int, item string", row{1, "pen"}, row{2, "ink"})})
+	w, s := guide(t, "reading-a-plan", files{"orders/a.parquet": laketest.Parquet("id int, item string", row{1, "pen"}, row{2, "ink"})})
 	w.Apply().OK()
-	lake.Put(t, files{
+	s.Put(files{
 		"orders/b.parquet":                laketest.Parquet("id long, item string, coupon string", row{3, "pad", "SPRING"}),
 		"events/day=2024-01-15/a.parquet": laketest.Parquet("id long, kind string", row{1, "click"}, row{2, "view"}),
 		"events/day=2024-01-15/_SUCCESS":  laketest.Raw(""),
 		"events/day=2024-01-16/a.parquet": laketest.Raw("PAR1 and no more, since its writer was killed"),
 	})
 	planned := w.Run("plan", "-no-color").OK().Stdout
-	errorRows, err := os.ReadFile(filepath.Join(w.Dir, "errors.jsonl"))
-	must(t, err)
-	wantQuoted(t, "reading-a-plan", w, planned, string(errorRows))
+	wantQuoted(t, "reading-a-plan", w, planned, w.Read("errors.jsonl"))
 }
 
 func TestGuideToARefusedTable(t *testing.T) {
 	clash := laketest.Parquet("id string, item string", row{"x", "pen"})
-	w, lake := guide(t, "refused-table", files{
+	w, s := guide(t, "refused-table", files{
 		"payments/a.parquet": order(1), "payments/b.parquet": order(2), "payments/backfill/c.parquet": clash,
 		"clicks/a.parquet": order(3), "clicks/b.parquet": order(4), "clicks/c.parquet": clash,
 		"orders/a.parquet": order(5), "orders/b.parquet": order(6), "orders/c.parquet": clash,
@@ -107,57 +96,52 @@ func TestGuideToARefusedTable(t *testing.T) {
 
 	applied := w.Run("apply", "-no-color", "-auto-approve").Failed()
 	wantQuoted(t, "refused-table", w, applied.Stdout, applied.Stderr)
-	wantRows(t, embedded(w).Read(t, "default.payments"), order(1), order(2))
-	wantRows(t, embedded(w).Read(t, "default.clicks"), order(3), order(4))
+	s.Holds("payments", "payments/a.parquet", "payments/b.parquet")
+	s.Holds("clicks", "clicks/a.parquet", "clicks/b.parquet")
 
-	lake.Put(t, files{"orders/c.parquet": order(7)})
+	s.Put(files{"orders/c.parquet": order(7)})
 	w.Apply().OK()
-	wantRows(t, embedded(w).Read(t, "default.orders"), order(5), order(6), order(7))
+	s.HoldsAll("orders")
 }
 
 func TestGuideToContinuousRegistration(t *testing.T) {
 	first := laketest.Parquet("id int", row{1})
-	w, lake := guide(t, "continuous", files{"orders/a.parquet": first})
-	catalog := laketest.SQLite(t.TempDir())
+	w, s := guide(t, "continuous", files{"orders/a.parquet": first})
+	s.Catalog = laketest.SQLite(t.TempDir())
+	w.With("TERRAFORM="+w.CLI, "ICEBERG_CATALOG_URI="+s.Catalog.URI, "ICEBERG_WAREHOUSE="+s.Catalog.Warehouse,
+		"PATH="+filepath.Dir(laketest.Tool(t, "python"))+string(os.PathListSeparator)+os.Getenv("PATH"))
 	// Like a CI job, each run starts without state.
-	job := func() (string, error) {
-		_ = os.Remove(filepath.Join(w.Dir, "terraform.tfstate"))
-		cmd := exec.CommandContext(t.Context(), "./register.sh")
-		cmd.Dir, cmd.Env = w.Dir, w.Command().Env
-		cmd.Env = append(cmd.Env, "TERRAFORM="+w.CLI, "ICEBERG_CATALOG_URI="+catalog.URI, "ICEBERG_WAREHOUSE="+catalog.Warehouse,
-			"PATH="+filepath.Dir(laketest.Tool(t, "python"))+string(os.PathListSeparator)+os.Getenv("PATH"))
-		printed, err := cmd.CombinedOutput()
-		return string(printed), err
+	job := func() laketest.Result {
+		if w.Has(terraform.StateFile) {
+			w.LoseState()
+		}
+		return w.Exec(w.Program(t.Context(), "./register.sh"))
 	}
 
 	wider := laketest.Parquet("id int, item string", row{2, "pen"})
 	for _, arrival := range []files{nil, {"orders/b.parquet": wider}} {
-		lake.Put(t, arrival)
-		if printed, err := job(); err != nil {
-			t.Fatalf("%v\n%s", err, printed)
-		}
+		s.Put(arrival)
+		job().OK()
 	}
 	var objections []string
 	for objection, arrival := range map[string]laketest.File{
 		"default.orders: promote id int to long needs a review": order(3),
 		"default.orders: the table is refused":                  laketest.Parquet("id string", row{"x"}),
 	} {
-		lake.Put(t, files{"orders/c.parquet": arrival})
-		printed, err := job()
-		if err == nil {
-			t.Errorf("the job passed, want %q", objection)
-		}
-		wantText(t, printed, objection)
+		s.Put(files{"orders/c.parquet": arrival})
+		failed := job().Failed()
+		printed := failed.Stdout + failed.Stderr
+		check.Contains(t, printed, objection)
 		objections = append(objections, printed)
 	}
 	wantQuoted(t, "continuous", w, objections...)
-	wantRows(t, catalog.Read(t, "default.orders"), first, wider)
+	s.Holds("orders", "orders/a.parquet", "orders/b.parquet")
 }
 
 func TestGuideToMovingFromAddFiles(t *testing.T) {
 	const event = "id long, ts timestamptz"
 	good := laketest.Parquet(event, row{1, "2024-01-15T09:00:00"})
-	w, _ := guide(t, "from-add-files", files{
+	w, s := guide(t, "from-add-files", files{
 		"orders/region=eu/a.parquet": order(1), "orders/region=us/a.parquet": order(2),
 		"users/a.parquet": order(3), "users/b.parquet": order(4),
 		"events/a.parquet": good, "events/without-id.parquet": laketest.Parquet(event, row{nil, "2024-01-15T10:00:00"}),
@@ -165,27 +149,22 @@ func TestGuideToMovingFromAddFiles(t *testing.T) {
 	w.Apply().OK()
 	w.Converged()
 
-	european := order(1)
-	european.Records[0]["region"] = "eu"
-	wantRows(t, embedded(w).Read(t, "db.orders"), european)
-	wantRows(t, embedded(w).Read(t, "db.users"), order(3))
-	wantRows(t, embedded(w).Read(t, "db.events"), good)
-	if rows := laketest.ReadErrors(t, filepath.Join(w.Dir, "errors.jsonl")); len(rows) != 1 || rows[0].Code != "pin_violated" {
-		t.Errorf("errors = %v", rows)
-	}
+	s.Namespace = "db"
+	s.Files["orders/region=eu/a.parquet"].Records[0]["region"] = "eu"
+	s.Holds("orders", "orders/region=eu/a.parquet")
+	s.Holds("users", "users/a.parquet")
+	s.Holds("events", "events/a.parquet")
+	check.Equal(t, "the error rows", s.Codes(w.Errors()), properties{"events/without-id.parquet": "pin_violated"})
 }
 
 func TestGuideToStorage(t *testing.T) {
-	w, _ := guide(t, "storage", nil)
-	lake, warehouse := onGCS(t, laketest.LakeBucket), onS3(t, laketest.WarehouseBucket)
-	lake.url = "gs://lake/export"
-	lake.put(t, files{"orders/a.parquet": order(1)})
+	w, s := guide(t, "storage", nil)
+	s.Lake.URL = "gs://lake/export"
+	s.Catalog = laketest.SQLite(w.Dir).With(laketest.GCS(t).Properties()).With(laketest.S3(t).Properties())
+	s.Put(oneOrder())
 	gcs := guardedGCS(t)
-	w.Env = append(w.Env, "TF_VAR_s3_endpoint="+laketest.S3(t).Endpoint, "TF_VAR_gcs_endpoint="+gcs,
-		"GOOGLE_APPLICATION_CREDENTIALS="+tempFile(t, serviceAccount(t, gcs+"/good")))
+	w.With("TF_VAR_s3_endpoint="+laketest.S3(t).Endpoint, "TF_VAR_gcs_endpoint="+gcs, "GOOGLE_APPLICATION_CREDENTIALS="+tempFile(t, serviceAccount(t, gcs+"/good")))
 	w.Apply().OK()
 
-	table := laketest.SQLite(w.Dir).With(lake.properties).With(warehouse.properties).Read(t, "default.orders")
-	wantRows(t, table, order(1))
-	wantText(t, table.MetadataLocation, "s3://tables/warehouse/")
+	check.Contains(t, s.Holds("orders", "orders/a.parquet").MetadataLocation, "s3://tables/warehouse/")
 }

@@ -2,42 +2,46 @@ package stacktest
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func TestCatalogThatCannotCommitSafelySaysSoInThePlan(t *testing.T) {
-	_, lake := local(t, files{"orders/a.parquet": order(1)})
-	warehouse := onS3(t, laketest.WarehouseBucket)
-	hadoop := catalogUnderTest{Catalog: laketest.Catalog{Warehouse: warehouse.url, Properties: warehouse.properties}, kind: "hadoop"}
-	w := workdir(t, hadoop.provider(nil)+registration(lake.URL, "db"))
-	wantText(t, w.Plan().Failed().Errors(), "allow-unsafe-commits")
+	laketest.Acceptance(t)
+	t.Parallel()
+	warehouse := laketest.OnS3(t, laketest.WarehouseBucket)
+	s := siteIn(t, laketest.Catalog{Warehouse: warehouse.URL, Properties: warehouse.Properties(t)}, "hadoop", laketest.DiskLake(t))
+	s.Put(oneOrder())
+	w := s.Workdir()
+	check.Contains(t, w.Plan().Failed().Errors(), "allow-unsafe-commits")
 
-	w.Configure(hadoop.provider(properties{"allow-unsafe-commits": "true"}) + registration(lake.URL, "db"))
-	wantText(t, w.Plan().OK().Warnings(), "cannot commit safely")
+	s.Via.Properties["allow-unsafe-commits"] = "true"
+	w.Configure(s.Config())
+	check.Contains(t, w.Plan().OK().Warnings(), "cannot commit safely")
 	w.ApplyPlan().OK()
-	wantRows(t, hadoop.read(t, "db.orders"), order(1))
+	s.HoldsAll("orders")
 }
 
 func TestCatalogThatCannotBeUsedFailsThePlan(t *testing.T) {
-	_, lake := local(t, files{"orders/a.parquet": order(1)})
+	s := siteWith(t, laketest.SQLiteAndDisk, oneOrder())
 	postgres, closed := laketest.Postgres(t), fmt.Sprint("127.0.0.1:", laketest.FreePort(t))
 	postgres.URI = strings.Replace(postgres.URI, laketest.PostgresPassword, wrongSecret, 1)
 	glue := laketest.Catalog{Warehouse: postgres.Warehouse, Properties: properties{"glue.endpoint": "http://" + closed}}
-	w := workdir(t, "")
-	logged(w)
+	w := s.Workdir().Logged()
 	for cause, provider := range map[string]string{
 		"password authentication failed": postgres.Provider(),
 		"hive catalog at thrift://":      laketest.Catalog{URI: "thrift://" + closed}.Provider(),
 		"glue catalog cannot be used":    glue.Provider(`type = "glue"`),
 		"AWS_PROFILE":                    glue.With(properties{"client.role-arn": "loader"}).Provider(`type = "glue"`),
 	} {
-		w.Configure(provider + registration(lake.URL, "db"))
+		w.Configure(provider + s.Registration())
 		refused := w.Plan().Failed()
-		wantText(t, refused.Errors(), cause)
-		wantNoSecret(t, w, refused, wrongSecret)
+		check.Contains(t, refused.Errors(), cause)
+		w.KeepsSecrets(refused, wrongSecret)
 	}
 }
 
@@ -54,26 +58,19 @@ with catalog._client as client:
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			catalog, lake, namespace := catalogs[name](t), laketest.DiskLake(t), laketest.Unique("ns")
-			catalog.pyiceberg().CreateTable(t, namespace+".orders", "id long, item string", nil)
-			catalog.pyiceberg().Python(t, createPlainTable, nil, namespace)
-			lake.Put(t, files{"legacy/a.parquet": order(1), "orders/a.parquet": order(2), "Users/a.parquet": order(3)})
+			s := catalogs[name](t, laketest.DiskLake(t))
+			s.Catalog.CreateTable(t, s.Table("orders"), "id long, item string", nil)
+			s.Catalog.Python(t, createPlainTable, nil, s.Namespace)
+			s.Put(files{"legacy/a.parquet": order(1), "orders/a.parquet": order(2), "Users/a.parquet": order(3)})
 			// Glue's endpoint must not become that of S3, which here comes from the environment alone.
-			more, own := properties{}, catalog
-			for key, value := range catalog.Properties {
-				if !strings.HasPrefix(key, "s3.") {
-					more[key] = value
-				}
-			}
-			own.Properties = nil
-			w := workdir(t, own.provider(more)+registration(lake.URL, namespace), "AWS_ENDPOINT_URL_S3="+laketest.S3(t).Endpoint)
+			maps.DeleteFunc(s.Via.Properties, func(key, _ string) bool { return strings.HasPrefix(key, "s3.") })
+			w := s.Workdir().With("AWS_ENDPOINT_URL_S3=" + laketest.S3(t).Endpoint)
 
 			w.Apply().OK()
 			w.Converged()
 
-			wantText(t, w.State(address).RefusedTables[namespace+".legacy"], "legacy is not an", "another name")
-			wantRows(t, catalog.read(t, namespace+".orders"), order(2))
-			wantRows(t, catalog.read(t, namespace+".Users"), order(3))
+			check.Contains(t, w.State(laketest.Address).RefusedTables[s.Table("legacy")], "legacy is not an", "another name")
+			s.HoldsAll("orders", "Users")
 		})
 	}
 }

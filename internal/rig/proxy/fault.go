@@ -1,4 +1,4 @@
-package laketest
+package proxy
 
 import (
 	"encoding/json"
@@ -11,40 +11,42 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
-)
 
-// Match picks calls.
-type Match func(Call) bool
-
-// On narrows a match to the calls whose path ends in suffix, such as a table's or a file's name.
-func (m Match) On(suffix string) Match {
-	return func(c Call) bool { return m(c) && strings.HasSuffix(c.URL.Path, suffix) }
-}
-
-func calls(method, part string) Match {
-	return func(c Call) bool { return c.Method == method && strings.Contains(c.URL.Path, part) }
-}
-
-// The kinds of call to a REST catalog, and then to S3.
-var (
-	AnyCall   Match = func(Call) bool { return true }
-	Loads           = calls(http.MethodGet, "/tables/")
-	Commits         = calls(http.MethodPost, "/tables/")
-	Stagings        = calls(http.MethodPost, "/namespaces/").On("/tables")
-	NewSpaces       = calls(http.MethodPost, "").On("/namespaces")
-
-	Listings       Match = func(c Call) bool { return c.URL.Query().Has("list-type") }
-	LaterPages     Match = func(c Call) bool { return c.URL.Query().Has("continuation-token") || c.URL.Query().Has("start-after") }
-	FooterReads    Match = func(c Call) bool { return calls(http.MethodGet, "/"+LakeBucket+"/")(c) && !Listings(c) }
-	MetadataReads        = calls(http.MethodGet, "/metadata/")
-	MetadataWrites       = calls(http.MethodPut, "/metadata/")
+	"terraform.local/terraform-provider-iceberg/internal/rig/seaweed"
 )
 
 // Fault answers a call in place of the server.
 type Fault func(*Exchange)
 
 // Pass is no fault.
-func Pass(x *Exchange) { x.Reply(x.Forward()) }
+func Pass(x *Exchange) { x.relay() }
+
+// If picks one of two faults for each call.
+func If(match Match, then, otherwise Fault) Fault {
+	return func(x *Exchange) {
+		if match(x.Call) {
+			then(x)
+		} else {
+			otherwise(x)
+		}
+	}
+}
+
+// JSON answers with a body of the caller's own.
+func JSON(status int, body any) Fault {
+	return func(x *Exchange) {
+		encoded, err := json.Marshal(body)
+		if err != nil {
+			panic(err)
+		}
+		x.Reply(Answer{Status: status, Header: http.Header{"Content-Type": {"application/json"}}, Body: encoded})
+	}
+}
+
+// Token answers as an OAuth2 server that grants a bearer token.
+func Token(token string, seconds int) Fault {
+	return JSON(http.StatusOK, map[string]any{"access_token": token, "token_type": "Bearer", "expires_in": seconds})
+}
 
 // Status answers with an error as the catalog or S3 would word it. Header names and values alternate.
 func Status(code int, header ...string) Fault { return Refusal(code, http.StatusText(code), header...) }
@@ -56,7 +58,7 @@ func Refusal(code int, message string, header ...string) Fault {
 		for i := 0; i+1 < len(header); i += 2 {
 			a.Header.Set(header[i], header[i+1])
 		}
-		if strings.HasPrefix(x.URL.Path, "/v1/") {
+		if toCatalog(x.Call) {
 			a.Header.Set("Content-Type", "application/json")
 			a.Body, _ = json.Marshal(map[string]any{"error": map[string]any{"message": message, "type": kind + "Exception", "code": code}})
 		} else {
@@ -66,7 +68,7 @@ func Refusal(code int, message string, header ...string) Fault {
 	}
 }
 
-// Cut resets the connection.
+// Cut resets the connection, which must not be one with TLS.
 func Cut(x *Exchange) {
 	if conn, _, err := http.NewResponseController(x.w).Hijack(); err == nil {
 		_ = conn.(*net.TCPConn).SetLinger(0)
@@ -76,10 +78,7 @@ func Cut(x *Exchange) {
 
 // Hang never answers.
 func Hang(x *Exchange) {
-	select {
-	case <-x.r.Context().Done():
-	case <-x.proxy.closing:
-	}
+	<-x.Gone
 	panic(http.ErrAbortHandler)
 }
 
@@ -127,8 +126,8 @@ func Pages(keys int) Fault {
 			query.Set("max-keys", strconv.Itoa(keys))
 			r.URL.RawQuery = query.Encode()
 			r.Header.Del("Authorization")
-			identity := aws.Credentials{AccessKeyID: AccessKey, SecretAccessKey: SecretKey}
-			if err := v4.NewSigner().SignHTTP(r.Context(), identity, r, r.Header.Get("X-Amz-Content-Sha256"), "s3", Region, time.Now()); err != nil {
+			identity := aws.Credentials{AccessKeyID: seaweed.AccessKey, SecretAccessKey: seaweed.SecretKey}
+			if err := v4.NewSigner().SignHTTP(r.Context(), identity, r, r.Header.Get("X-Amz-Content-Sha256"), "s3", seaweed.Region, time.Now()); err != nil {
 				panic(err)
 			}
 		}))

@@ -1,4 +1,4 @@
-package laketest
+package parquetfile
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// column is one field of a schema written in the notation that Parquet documents.
+// column is one field of a schema written in the notation of this package.
 type column struct {
 	name     string
 	id       int
@@ -48,7 +48,7 @@ func parseFields(text string) []column {
 	for _, part := range splitOutsideBrackets(text) {
 		match := fieldSyntax.FindStringSubmatch(part)
 		if match == nil {
-			panic(fmt.Sprintf("laketest: %q is not `name type`", part))
+			panic(fmt.Sprintf("parquetfile: %q is not `name type`", part))
 		}
 		field := parseType(match[2], match[3])
 		field.id, _ = strconv.Atoi(match[1])
@@ -60,7 +60,7 @@ func parseFields(text string) []column {
 func parseType(name, text string) column {
 	match := typeSyntax.FindStringSubmatch(text)
 	if match == nil {
-		panic(fmt.Sprintf("laketest: %q is not a type", text))
+		panic(fmt.Sprintf("parquetfile: %q is not a type", text))
 	}
 	c := column{name: name, kind: match[1], required: match[5] != ""}
 	switch c.kind {
@@ -76,7 +76,7 @@ func parseType(name, text string) column {
 		c.scale, _ = strconv.Atoi(match[4])
 	default:
 		if primitives[c.kind] == nil {
-			panic(fmt.Sprintf("laketest: unknown type %q", text))
+			panic(fmt.Sprintf("parquetfile: unknown type %q", text))
 		}
 	}
 	return c
