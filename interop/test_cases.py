@@ -1,4 +1,7 @@
-"""The lakes of testdata/cases, made from faults that users of other tools reported. Each has an expect.json."""
+"""The lakes of testdata/cases, made from faults that users of other tools reported. Each has an expect.json.
+
+There, a refused table may still have files, rows and filters: those that it must have if it is ever registered.
+"""
 
 import json
 import shutil
@@ -9,6 +12,7 @@ import pytest
 from harness import direct
 from harness.judge import Readers, judge, spark_fails
 from harness.manifests import assert_entry_holds, data_files
+from harness.site import cause
 from harness.values import assert_same_rows, rows_of
 from pyiceberg.schema import Schema
 from pyiceberg.types import NestedField
@@ -50,12 +54,10 @@ def test_case(site, outcomes, case):
         table = site.catalog.load_table(full_name) if site.catalog.table_exists(full_name) else None
         entries = data_files(table) if table else {}
         registered |= entries.keys()
-        assert wanted["outcome"] in ("either", "registered" if entries else "refused")
+        assert wanted["outcome"] == ("registered" if entries else "refused"), name
         if entries:
             check_table(site, table, entries, wanted)
-        if entries or wanted["outcome"] != "either":
-            errors = {str(folder / path) for path in expect["errors"] if path.startswith(f"lake/{name}/")}
-            assert errors <= outcome.errors.keys()
+    assert {str(Path(path).relative_to(folder)): cause(row) for path, row in outcome.errors.items()} == expect["errors"]
 
     # No file is dropped in silence.
     skipped = {str(folder / path) for path in expect["skipped"]}

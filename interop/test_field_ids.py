@@ -58,16 +58,25 @@ LAKES = [
         existing=LEDGER,
         also=keeps_ids(note=40),
     ),
-    conflict("swapped ids are refused", numbered(id=1, credit=2, debit=3), says="credit"),
-    conflict("a known column under a new id is refused", numbered(id=1, debit=9), says="debit"),
-    conflict("a file with ids on only some columns is refused", numbered(id=1, debit=None), says="debit"),
-    conflict("one id on two columns is refused", numbered(a=1, b=1), existing=[]),
+    conflict("swapped ids are refused", numbered(id=1, credit=2, debit=3), says='id 2, which belongs to "debit"'),
+    conflict("a known column under a new id is refused", numbered(id=1, debit=9), says="id 9, but id 2"),
+    conflict(
+        "a file with ids on only some columns is refused", numbered(id=1, debit=None), says='"debit" has no field id'
+    ),
+    conflict("one id on two columns is refused", numbered(a=1, b=1), existing=[], says='id 1, and so has "a"'),
     conflict(
         "the id of a dropped column is not used again",
         numbered(id=1, credit=3),
         existing=[*LEDGER, "ALTER TABLE {t} DROP COLUMN credit"],
+        says="is or was another column's",
     ),
-    conflict("stored row lineage is refused", numbered(id=1, _row_id=2147483540), existing=[], options=V3),
+    conflict(
+        "stored row lineage is refused",
+        numbered(id=1, _row_id=2147483540),
+        existing=[],
+        options=V3,
+        says="has a field id outside",
+    ),
     Lake(
         "files that disagree on ids lose to the majority",
         {"a": numbered(x=1, y=2), "b": numbered(x=1, y=2), "c": numbered(y=1, x=2)},

@@ -29,7 +29,7 @@ ODD = [
 def foreign(name, marker, data="part-0.parquet"):
     files = {data: ids(1)} | ({marker: raw(b"{}")} if marker else {})
     errors = {path: "foreign_table" for path in files if path[0] not in "._"}
-    return Lake(f"a folder of {name} is refused", files, errors=errors)
+    return Lake(f"a folder of {name} is refused", files, errors=errors, says="so it belongs to a table of")
 
 
 def summary_file(path):
@@ -135,11 +135,11 @@ LAKES = [
         "names that differ only in case are refused",
         {"a": arrow({"id": [1], "ID": [2]})},
         errors={"a": "schema_incompatible"},
-        says="case",
+        says='"ID" differs only in case from "id"',
     ),
     Lake(
         "a dotted name beside the nested column that it spells is refused",
-        {"a": arrow({"a.b": [1], "a": [{"b": 2}]})},
+        {"a": arrow({'"a.b" would be both a nested column and a name with a dot': [1], "a": [{"b": 2}]})},
         errors={"a": "schema_incompatible"},
         says="a.b",
     ),

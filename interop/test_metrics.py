@@ -116,7 +116,7 @@ LAKES = [
         ),
         "c decimal(4,2)",
         bounds={"c": NONE},
-        warns="PyIceberg",
+        warns="decimal column wrongly: PyIceberg believes them",
         readers=Readers(pyiceberg_filters=False),
     ),
     Lake(
@@ -191,7 +191,7 @@ LAKES = [
         "c long",
         existing=["CREATE TABLE {t} (c bigint) TBLPROPERTIES ('write.metadata.metrics.default' = 'most')"],
         bounds={"c": (1, 1)},
-        warns="most",
+        warns='"most" is not none, counts, truncate(N) or full',
     ),
     Lake(
         "only the first hundred columns get bounds",

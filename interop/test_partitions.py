@@ -184,7 +184,7 @@ LAKES = [
         {"run=7/a": column(1)},
         "c long",
         by("c"),
-        warns="run",
+        warns='the folder key "run" is neither',
         spec="c: identity",
     ),
     Lake(
@@ -240,7 +240,7 @@ LAKES = [
         {"a": arrow(ONLY_HASHED)},
         options=by("f"),
         errors={"a": "table_refused"},
-        says="Spark",
+        says="is fixed[2], and Spark cannot read a table that is partitioned by such values",
     ),
     Lake(
         "bucket hashes every type as the engines do",
@@ -312,7 +312,7 @@ LAKES = [
         {"a": column(date(2024, 1, 1))},
         options=by("hour(c)"),
         errors={"a": "table_refused"},
-        says="hour",
+        says='column "c" is date, which hour does not take',
     ),
 ]
 

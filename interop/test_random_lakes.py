@@ -37,7 +37,10 @@ def outcomes(site, pytestconfig):
         for seed in all_seeds[start : start + LAKES_PER_APPLY]:
             overrides[f"random.s{seed}"] = write_lake(seed, folder / f"s{seed}", gowriter)
         resource = {"path_pattern": f"{folder}/{{t}}/*", "table": "random.{t}", "overrides": overrides}
-        outcomes |= dict.fromkeys(overrides, site.apply(folder.name, {"all": resource})["all"])
+        outcome = site.apply(folder.name, {"all": resource})["all"]
+        # Only a partition can keep a file out. Without this, a provider that added nothing would pass.
+        assert not [row for row in outcome.errors.values() if not overrides[row["table"]].get("partition_fields")]
+        outcomes |= dict.fromkeys(overrides, outcome)
     return outcomes
 
 
@@ -79,5 +82,5 @@ def test_lake(site, outcomes, seed):
     )
     if seed % SPARK_EVERY == 0:
         run_length = any(chunk.physical_type == "BOOLEAN" and "PLAIN" not in chunk.encodings for chunk in chunks)
-        assert not run_length or "run-length encoded" in outcomes[name].warnings
+        assert not run_length or f"{name}: a boolean column is run-length encoded" in outcomes[name].warnings
         judge_spark(site.spark, table, files, Readers(vectorised=not run_length))

@@ -62,7 +62,7 @@ LAKES = [
         "a folder key in another case than the file's column does not make a twin",
         {"Year=2024/a": arrow({"year": [2024]})},
         errors={"Year=2024/a": "table_refused"},
-        says="case",
+        says='the folder key "Year" differs only in case from "year"',
     ),
     Lake(
         "folders of different depths do not make null partitions",

@@ -99,7 +99,9 @@ LAKES = [
         bounds={"c": (D("-1.29"), D("0.05"))},
         warns="vectorization",
     ),
-    refused("a decimal of 39 digits is refused", one([D(1)], pa.decimal256(39, 0)), "unsupported_type", "38"),
+    refused(
+        "a decimal of 39 digits is refused", one([D(1)], pa.decimal256(39, 0)), "unsupported_type", "1 to 38 digits"
+    ),
     # Timestamps and times
     Lake(
         "microsecond timestamps keep their zone flag",
@@ -151,7 +153,7 @@ LAKES = [
         "c timestamp_ns, z timestamptz_ns",
         V3,
         bounds={"c": (-1, 7), "z": (9, 9)},
-        warns="Spark",
+        warns="in nanoseconds: Spark cannot load",
         readers=spark_fails("unsupported type to Spark"),
     ),
     refused(
@@ -165,7 +167,7 @@ LAKES = [
         "a time is registered, though Spark has no such type",
         one([time(0), None, time(23, 59, 59, 999999)]),
         "c time",
-        warns="Spark",
+        warns="time of day: Spark cannot load",
         readers=spark_fails("time fields"),
     ),
     Lake(
@@ -173,10 +175,16 @@ LAKES = [
         one([time(0, 0, 1), time(0, 0, 2)], pa.time32("ms")),
         "c time",
         bounds={"c": (10**6, 2 * 10**6)},
-        warns="PyIceberg",
+        warns="in milliseconds: PyIceberg fails",
         readers=Readers("time fields", "time fields", "unsupported type"),
     ),
-    refused("a nanosecond time is refused", one([1], pa.time64("ns")), "unsupported_type", '"c"', options=V3),
+    refused(
+        "a nanosecond time is refused",
+        one([1], pa.time64("ns")),
+        "unsupported_type",
+        "is a time in nanoseconds",
+        options=V3,
+    ),
     # Unsigned integers
     Lake(
         "unsigned 8 and 16 bits are int",
@@ -195,7 +203,7 @@ LAKES = [
         },
         "c long",
         errors={"overflows": "unsigned_overflow", "unproven": "unproven_column"},
-        warns="unsigned",
+        warns="is an unsigned integer, which is outside the Iceberg spec",
         readers=spark_fails("UINT_32"),
     ),
     refused("unsigned 64 bits are refused", one([1], pa.uint64()), "unsupported_type", "unsigned"),
@@ -237,19 +245,19 @@ LAKES = [
         {"a": duck(f"SELECT unnest({[str(u) for u in UUIDS]})::UUID AS c")},
         "c uuid",
         bounds={"c": (None, None)},
-        warns="Spark",
+        warns="Spark compares these as signed numbers",
         # Spark compares row-group statistics as signed numbers, in the files that it wrote itself too.
         readers=Readers(spark_filters=False),
     ),
-    refused("half floats are refused", one([1.0], pa.float16()), "unsupported_type", '"c"', options=V3),
-    refused("intervals are refused", {"a": duck("SELECT INTERVAL 1 DAY AS c")}, "unsupported_type", '"c"'),
+    refused("half floats are refused", one([1.0], pa.float16()), "unsupported_type", "is a FLOAT16", options=V3),
+    refused("intervals are refused", {"a": duck("SELECT INTERVAL 1 DAY AS c")}, "unsupported_type", "is an INTERVAL"),
     refused("the null type needs v3", one([None], pa.null()), "unsupported_type", "format_version"),
     Lake(
         "the null type is unknown in v3",
         {"a": arrow({"id": [1, 2], "c": pa.nulls(2)})},
         "id long, c unknown",
         V3,
-        warns='"c"',
+        warns="is of Parquet's null type",
         readers=Readers(vectorised="Unsupported"),
     ),
     refused("a variant needs v3", {"a": duck("SELECT 1::VARIANT AS c")}, "unsupported_type", "format_version"),
@@ -316,7 +324,7 @@ LAKES = [
         "a map without values is refused",
         {"a": parquet_java("optional group c (MAP) { repeated group key_value { required int32 key; } }", {})},
         "unsupported_type",
-        '"c"',
+        "without exactly one key and one value",
     ),
     # Pages
     Lake(
