@@ -82,7 +82,11 @@ func TestLinksLeaveEachFileItsPath(t *testing.T) {
 			exclude: []string{"t/a/y/**"}, entries: []string{"y/b", "x/y -> y", "lake/t/a -> x", "lake/t/b -> x"},
 			want: []string{"t/b/y/b"}, listed: 2,
 		},
-		"a link behind two others is followed under the first path only": {
+		"a link that leads back up on its first path is followed on another": {
+			entries: []string{"x/a", "x/sub/y -> y", "y/z -> z", "z/x -> x", "lake/t/1 -> x/sub", "lake/t/2 -> w", "w/y -> y"},
+			want:    []string{"t/2/y/z/x/a"}, listed: 1,
+		},
+		"a link that two others lead to is followed under the first path only": {
 			entries: []string{"y/b", "x/y -> y", "lake/t/a -> x", "lake/t/a-1 -> x"}, want: []string{"t/a-1/y/b"}, listed: 1,
 		},
 	} {

@@ -45,7 +45,7 @@ type Batch struct {
 type ListOptions struct {
 	// Fate is equal for two folders if the caller treats all paths below them alike. It bounds the
 	// paths under which a folder is listed where symbolic links lead to one another. Nil takes all
-	// folders for alike.
+	// folders for alike. It is called from several goroutines.
 	Fate func(folder string) string
 }
 

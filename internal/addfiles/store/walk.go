@@ -17,7 +17,7 @@ import (
 type walk struct {
 	pool   errgroup.Group
 	emit   func(Batch)
-	nested nestedLinks
+	nested *nestedLinks
 }
 
 // visit is a folder as it was reached.
@@ -26,8 +26,8 @@ type visit struct {
 	path, target string
 	// above is nil for the listed folder.
 	above *visit
-	// linked is set if the way from the listed folder to this one takes a link.
-	linked bool
+	// links counts those on the way from the listed folder to this one.
+	links int
 	// unfinished counts the reading of the folder, its pages and its sub-folders.
 	unfinished atomic.Int32
 	// incomplete is set if the folder was not read to its end.
@@ -41,18 +41,18 @@ func (local) List(ctx context.Context, folder string, options ListOptions, emit 
 	if err != nil {
 		return err
 	}
-	w := &walk{emit: emit, nested: nestedLinks{fate: options.Fate}}
+	w := &walk{emit: emit, nested: newNestedLinks(options.Fate)}
 	w.pool.SetLimit(2 * runtime.GOMAXPROCS(0))
 	root := &visit{path: folder, target: target}
 	root.unfinished.Add(1)
 	err = w.read(ctx, root)
 	for {
 		_ = w.pool.Wait() // No task fails.
-		next, isFirst := w.nested.pop()
+		next, follow := w.nested.pop()
 		switch {
 		case next == nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
-		case isFirst:
+		case follow:
 			w.enter(ctx, next)
 		default:
 			w.finish(ctx, next.above)
@@ -163,17 +163,22 @@ func (w *walk) page(ctx context.Context, at *visit, dir *os.File, entries []fs.D
 func isLink(e fs.DirEntry) bool { return e.Type()&fs.ModeSymlink != 0 }
 
 func (w *walk) descend(ctx context.Context, from *visit, e fs.DirEntry, o Object) {
-	next := &visit{path: o.Path + "/", target: o.Path + "/", above: from, linked: from.linked || isLink(e)}
+	next := &visit{path: o.Path + "/", target: o.Path + "/", above: from, links: from.links}
+	if isLink(e) {
+		next.links++
+	}
 	if o.Target != "" {
 		next.target = strings.TrimSuffix(o.Target, "/") + "/"
 	}
 	for v := from; v != nil; v = v.above {
 		if strings.HasPrefix(v.target, next.target) {
-			return // A link back up: what lies there is either being listed or outside the lake.
+			// A link back up: what lies there is either being listed or outside the lake.
+			w.nested.noteRefusal(next, v)
+			return
 		}
 	}
 	from.unfinished.Add(1)
-	if from.linked && isLink(e) {
+	if from.links > 0 && isLink(e) {
 		w.nested.push(from.target+e.Name(), next)
 		return
 	}
