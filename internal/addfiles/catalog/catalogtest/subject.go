@@ -18,6 +18,10 @@ import (
 type Site struct {
 	Connector catalog.Connector
 	Namespace string
+	// NoRaces says why the test server cannot take simultaneous commits to one table, though the real one can.
+	NoRaces string
+	// KeepsCase says why the test server does not fold letter case, though the real one does.
+	KeepsCase string
 }
 
 // Connect returns the connector for a configuration, as an engine makes it.

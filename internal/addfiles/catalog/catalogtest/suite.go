@@ -2,7 +2,6 @@ package catalogtest
 
 import (
 	"errors"
-	"strings"
 	"sync"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
 // Run runs the suite, with a new site for each case.
@@ -126,6 +126,9 @@ func checksRequirements(t *testing.T, s subject) {
 }
 
 func commitsAtomically(t *testing.T, s subject) {
+	if s.NoRaces != "" {
+		t.Skip(s.NoRaces)
+	}
 	base := s.create()
 	updates := make([][]table.Update, 4)
 	for i := range updates {
@@ -160,7 +163,7 @@ func outlivesClose(t *testing.T, s subject) {
 	if !other.load().SameAs(before) || !open(t, s.Site).load().SameAs(before) {
 		t.Error("other catalogs see another table")
 	}
-	home := strings.TrimPrefix(before.Metadata().Location(), "file://")
+	home := location.Respell(before.Metadata().Location(), "")
 	if !before.Encloses(home+"/data/a.parquet") || before.Encloses(home+"-eu/a.parquet") {
 		t.Errorf("the table is wrong about what lies in %s", home)
 	}
@@ -179,10 +182,13 @@ func removesFiles(t *testing.T, s subject) {
 }
 
 func foldsCase(t *testing.T, s subject) {
-	s.create()
 	if s.Traits().NamesAreFolders {
 		t.Skip("that is up to the file system")
 	}
+	if s.KeepsCase != "" {
+		t.Skip(s.KeepsCase)
+	}
+	s.create()
 	loaded, err := s.Load(t.Context(), s.Namespace+".Orders")
 	if err != nil || (loaded != nil) != s.Traits().FoldsCase {
 		t.Errorf("found = %t, with the error %v and the traits %+v", loaded != nil, err, s.Traits())

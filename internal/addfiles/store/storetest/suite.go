@@ -20,6 +20,8 @@ type Lake struct {
 	Folder string
 	// Put writes the file at an absolute location, over any that is there.
 	Put func(location string, data []byte)
+	// NoPercent says why the store cannot read a file that has a percent sign in its path.
+	NoPercent string
 }
 
 // Run runs the suite, with a new lake for each case.
@@ -27,6 +29,7 @@ func Run(t *testing.T, newLake func(*testing.T) Lake) {
 	for name, check := range map[string]func(*testing.T, subject){
 		"a listing has each file below the folder, and none beside it": listsEachFile,
 		"a listing keeps odd names as they are":                        keepsOddNames,
+		"the escapes in a Hive folder are not decoded":                 keepsEscapes,
 		"a listing says when the folder of each table is done":         reportsFolders,
 		"a listing of several pages has each file once":                listsSeveralPages,
 		"a folder that does not exist has no files":                    listsNothing,
@@ -83,7 +86,18 @@ func listsEachFile(t *testing.T, s subject) {
 }
 
 func keepsOddNames(t *testing.T, s subject) {
-	names := []string{"a b/c d", "k=a%2Fb/e+f", "é/ü", "_hidden/.g", "h&i"}
+	s.wantToReadBack(t, "a b/c d", "k=1/e+f", "é/ü", "_hidden/.g", "h&i")
+}
+
+func keepsEscapes(t *testing.T, s subject) {
+	if s.NoPercent != "" {
+		t.Skip(s.NoPercent)
+	}
+	s.wantToReadBack(t, "k=a%2Fb/c", "at=12%3A00/d")
+}
+
+func (s subject) wantToReadBack(t *testing.T, names ...string) {
+	t.Helper()
 	s.put(names...)
 	for _, o := range s.wantListing(t, "", names...).Objects {
 		content := make([]byte, o.Size)
