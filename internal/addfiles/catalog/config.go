@@ -103,7 +103,8 @@ func (c Config) properties() map[string]string {
 	p := map[string]string{}
 	maps.Copy(p, c.Properties)
 	set := func(key, value string) {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			p[key] = value
 		}
 	}

@@ -158,17 +158,21 @@ func blobError(err error) error {
 	said := azureChain.FindStringSubmatch(err.Error())
 	switch {
 	case errors.As(err, &azure):
-		status, answer = azure.StatusCode, fmt.Errorf("the Azure store answered %d %s", azure.StatusCode, azure.ErrorCode)
+		status = azure.StatusCode
+		answer = fmt.Errorf("the Azure store answered %d %s", azure.StatusCode, azure.ErrorCode)
 	case errors.As(err, &google):
-		status, answer = google.Code, google
+		status = google.Code
+		answer = google
 	case errors.As(err, &token):
+		status = token.Response.StatusCode
+		answer = token
 		// OAuth2 refuses a grant with 400.
-		status, answer = token.Response.StatusCode, token
 		if status == http.StatusBadRequest {
 			status = http.StatusUnauthorized
 		}
 	case said != nil:
-		status, answer = http.StatusUnauthorized, errors.New("the default credentials of Azure "+strings.ReplaceAll(said[1], "--", ""))
+		status = http.StatusUnauthorized
+		answer = errors.New("the default credentials of Azure "+strings.ReplaceAll(said[1], "--", ""))
 	}
 	switch code := gcerrors.Code(err); {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, code == gcerrors.PermissionDenied:

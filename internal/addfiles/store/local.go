@@ -58,7 +58,8 @@ func describe(o Object, info fs.FileInfo, err error) Object {
 	case !info.Mode().IsRegular():
 		o.Err = errIrregular
 	default:
-		o.Size, o.ModTime = info.Size(), info.ModTime().UnixNano()
+		o.Size = info.Size()
+		o.ModTime = info.ModTime().UnixNano()
 	}
 	return o
 }

@@ -17,7 +17,8 @@ func quickStat(dir *os.File, name string, o *Object) bool {
 	if unix.Fstatat(int(dir.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
 		return false
 	}
-	o.Size, o.ModTime = stat.Size, stat.Mtim.Nano()
+	o.Size = stat.Size
+	o.ModTime = stat.Mtim.Nano()
 	return true
 }
 

@@ -84,7 +84,8 @@ func s3Error(err error) error {
 	if !errors.As(err, &response) || response.HTTPStatusCode() < http.StatusMultipleChoices {
 		return transient{error: err}
 	}
-	status, code := response.HTTPStatusCode(), ""
+	status := response.HTTPStatusCode()
+	code := ""
 	if errors.As(err, &api) {
 		code = api.ErrorCode()
 	}

@@ -138,7 +138,8 @@ func (s *s3Store) listRange(
 	ctx context.Context, prefix *string, page *s3.ListObjectsV2Output, folders *folderTracker, emit func(Batch), isTaken func(types.Object) bool,
 ) (err error) {
 	for err == nil {
-		own, following := page.Contents, ""
+		own := page.Contents
+		following := ""
 		if end := slices.IndexFunc(own, isTaken); end >= 0 {
 			following = s.root + *own[end].Key
 			own = own[:end]
@@ -162,7 +163,9 @@ func (s *s3Store) listRange(
 
 // page fetches one page, with its keys decoded. They travel URL-encoded since XML cannot hold every key.
 func (s *s3Store) page(ctx context.Context, in *s3.ListObjectsV2Input) (out *s3.ListObjectsV2Output, err error) {
-	in.Bucket, in.MaxKeys, in.EncodingType = &s.bucket, aws.Int32(pageSize), types.EncodingTypeUrl
+	in.Bucket = &s.bucket
+	in.MaxKeys = aws.Int32(pageSize)
+	in.EncodingType = types.EncodingTypeUrl
 	err = s.retrier.do(ctx, 0, func(ctx context.Context) error {
 		if out, err = s.client.ListObjectsV2(ctx, in); err != nil {
 			return s3Error(err)

@@ -1,3 +1,3 @@
-// Package route knows what a path says: which table it belongs to, whether it
-// is litter, which Hive folders it has, and whether it betrays another table format.
+// Package route knows what a path says: which table it belongs to, whether it is
+// litter, whether it belongs to another table format, and which folders are routed alike.
 package route

@@ -79,7 +79,7 @@ func (s *Store) Fail(decide func(op Op, path string) error) {
 func (s *Store) SetPageSize(entries int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pageSize = entries
+	s.pageSize = max(entries, 1)
 }
 
 // Reads returns the reads so far in the order of their arrival, failed ones too.
