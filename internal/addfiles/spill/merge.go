@@ -1,0 +1,114 @@
+package spill
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+)
+
+// Merge makes one run of several. Records with equal keys keep the order of their runs.
+func Merge[T any](space *Space, runs ...Run[T]) (Run[T], error) { return merge(space, runs, false) }
+
+func merge[T any](space *Space, runs []Run[T], distinct bool) (Run[T], error) {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run[T]) bool { return r.Len() == 0 })
+	if len(runs) == 1 {
+		return runs[0], nil
+	}
+	w := &Writer[T]{space: space}
+	if err := eachMerged(runs, distinct, func(record *T) error { return w.Add(*record) }); err != nil {
+		return Run[T]{}, err
+	}
+	return w.Finish()
+}
+
+// EachDistinct visits the first record of each key in several runs, in order.
+func EachDistinct[T any](runs []Run[T], visit func(*T) error) error {
+	return eachMerged(runs, true, visit)
+}
+
+func eachMerged[T any](runs []Run[T], distinct bool, visit func(*T) error) error {
+	var waiting heads[T]
+	for i, r := range runs {
+		h := &head[T]{cursor: r.Cursor(), rank: i}
+		if h.advance() {
+			heap.Push(&waiting, h)
+		} else if err := h.cursor.Err(); err != nil {
+			return err
+		}
+	}
+	for lastKey, first := "", true; len(waiting) > 0; first = false {
+		h := waiting[0]
+		if first || !distinct || h.key != lastKey {
+			if err := visit(h.record); err != nil {
+				return err
+			}
+		}
+		lastKey = h.key
+		if h.advance() {
+			heap.Fix(&waiting, 0)
+		} else if err := h.cursor.Err(); err != nil {
+			return err
+		} else {
+			heap.Pop(&waiting)
+		}
+	}
+	return nil
+}
+
+// head is the next record of one run.
+type head[T any] struct {
+	cursor *Cursor[T]
+	record *T
+	key    string
+	rank   int
+}
+
+func (h *head[T]) advance() bool {
+	h.record = h.cursor.Next()
+	if h.record != nil {
+		h.key = recordOf(h.record).Key()
+	}
+	return h.record != nil
+}
+
+// heads is a heap.Interface.
+type heads[T any] []*head[T]
+
+func (h heads[T]) Len() int      { return len(h) }
+func (h heads[T]) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *heads[T]) Push(v any)   { *h = append(*h, v.(*head[T])) }
+
+func (h heads[T]) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(h[i].key, h[j].key), cmp.Compare(h[i].rank, h[j].rank)) < 0
+}
+
+func (h *heads[T]) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
+
+// Join visits each record of left with those of right that have its key. Neither argument is valid after the call.
+func Join[L, R any](left Run[L], right Run[R], visit func(*L, []R) error) error {
+	var (
+		next     = head[R]{cursor: right.Cursor()}
+		more     = next.advance()
+		group    []R
+		groupKey string
+	)
+	return left.Each(func(record *L) error {
+		key := recordOf(record).Key()
+		if key != groupKey {
+			group, groupKey = group[:0], key
+		}
+		for ; more && next.key <= key; more = next.advance() {
+			if next.key == key {
+				group = append(group, *next.record)
+			}
+		}
+		if err := next.cursor.Err(); err != nil {
+			return err
+		}
+		return visit(record, group)
+	})
+}

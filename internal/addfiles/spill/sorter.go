@@ -1,0 +1,85 @@
+package spill
+
+import (
+	"cmp"
+	"slices"
+)
+
+// sortedAtOnce is the most records that a sorter holds in memory.
+const sortedAtOnce = 64 << 10
+
+// Sorter makes a run of records that come in any order. It is for one goroutine.
+type Sorter[T any] struct {
+	space    *Space
+	distinct bool
+	buffer   []T
+	sorted   []Run[T]
+}
+
+// NewSorter starts a run in which records with equal keys keep the order in which they came.
+func NewSorter[T any, _ pointerTo[T]](space *Space) *Sorter[T] { return &Sorter[T]{space: space} }
+
+// NewDistinctSorter starts a run that has only the first record of each key.
+func NewDistinctSorter[T any, _ pointerTo[T]](space *Space) *Sorter[T] {
+	return &Sorter[T]{space: space, distinct: true}
+}
+
+// Add takes a record.
+func (s *Sorter[T]) Add(v T) error {
+	s.buffer = append(s.buffer, v)
+	if len(s.buffer) < sortedAtOnce {
+		return nil
+	}
+	return s.Flush()
+}
+
+// Flush moves the records that wait in memory to the space. The user of many sorters calls it to bound their sum.
+func (s *Sorter[T]) Flush() error {
+	if len(s.buffer) == 0 {
+		return nil
+	}
+	type keyed struct {
+		key   string
+		index int
+	}
+	records := s.buffer
+	s.buffer = nil
+	order := make([]keyed, len(records))
+	for i := range records {
+		order[i] = keyed{recordOf(&records[i]).Key(), i}
+	}
+	slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.index, b.index)) })
+	if s.distinct {
+		order = slices.CompactFunc(order, func(a, b keyed) bool { return a.key == b.key })
+	}
+	w := &Writer[T]{space: s.space}
+	for _, k := range order {
+		if err := w.Add(records[k.index]); err != nil {
+			return err
+		}
+	}
+	run, err := w.Finish()
+	s.sorted = append(s.sorted, run)
+	return err
+}
+
+// Finish returns the run of all records so far. More may be added after it.
+func (s *Sorter[T]) Finish() (Run[T], error) {
+	if err := s.Flush(); err != nil {
+		return Run[T]{}, err
+	}
+	run, err := merge(s.space, s.sorted, s.distinct)
+	if err == nil {
+		s.sorted = []Run[T]{run}
+	}
+	return run, err
+}
+
+// Sort makes a run of the records that fill adds, in any order.
+func Sort[T any, P pointerTo[T]](space *Space, fill func(add func(T) error) error) (Run[T], error) {
+	s := NewSorter[T, P](space)
+	if err := fill(s.Add); err != nil {
+		return Run[T]{}, err
+	}
+	return s.Finish()
+}
