@@ -1,8 +1,11 @@
 // Package addfiles registers the files of a lake into Iceberg tables, without
-// copying them. It knows nothing of Terraform.
+// copying them. It knows nothing of Terraform, and only puts the stages in order:
 //
-// Engine.Plan lists, routes, reads and decides, and writes nothing but its cache.
-// Run.Apply is the gate: it commits the tables that were not refused, each on its
-// own. A Review is a run in a form that can be stored, so that another process
-// can commit exactly what was shown.
+//	source ──┐
+//	         ├─> diff ─> inspect ─> plan ─> review ─> commit
+//	history ─┘                        └─> report
+//
+// table.go is one table's way from its source to its plan, and scan.go takes all
+// tables that way, writing nothing but the cache. apply.go commits what a review
+// showed. revise.go turns the scan of a refresh into that of the plan after it.
 package addfiles

@@ -2,116 +2,101 @@ package addfiles
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
-	"runtime"
+	"slices"
 	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/listing"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
-// DefaultRemoteReads is the number of footer reads in flight to an object store, unless the settings give one.
-const DefaultRemoteReads = 128
-
-// Settings are what all jobs of an engine share.
-type Settings struct {
-	Catalog catalog.Config
-	// MaxReads is the number of footer reads in flight, or 0 for a default that suits the store.
-	MaxReads int
-	// CacheDir is "" for no cache.
-	CacheDir string
-}
+// tablesAtOnce is the number of tables being planned or committed side by side.
+const tablesAtOnce = 24
 
 // Engine plans and applies jobs against one catalog. It is safe for concurrent use.
 type Engine struct {
-	Address   catalog.Address
-	maxReads  int
-	stores    *store.Stores
-	connector catalog.Connector
-	cache     cache.Dir
-	redactor  finding.Redactor
-	schemas   detect.Schemas
+	settings config.Settings
+	ground   Ground
+	redactor finding.Redactor
 }
 
-// New checks the settings. It connects to nothing.
-func New(settings Settings) (*Engine, error) {
-	address, err := settings.Catalog.Resolve()
-	if err != nil {
-		return nil, err
-	}
-	stores := store.New(address.Properties, cmp.Or(settings.MaxReads, DefaultRemoteReads))
-	return &Engine{
-		Address: address, maxReads: settings.MaxReads, cache: cache.Dir(settings.CacheDir),
-		stores: stores, connector: catalog.NewConnector(address, stores.AWS),
-		redactor: finding.NewRedactor(address.Secrets()...),
-	}, nil
+// Ground is what an engine stands on.
+type Ground struct {
+	Catalog catalog.Connector
+	Stores  store.Opener
+	Pool    *spill.Pool
 }
 
-func (e *Engine) readsFor(path string) int {
-	if location.IsLocal(path) {
-		return cmp.Or(e.maxReads, 2*runtime.GOMAXPROCS(0))
-	}
-	return cmp.Or(e.maxReads, DefaultRemoteReads)
+// New returns an engine on the catalog and the stores that the settings name. It connects to nothing.
+func New(settings config.Settings) *Engine {
+	stores := store.New(settings.Catalog.Properties, cmp.Or(settings.MaxReads, inspect.DefaultRemoteReads))
+	return NewOn(settings, Ground{Catalog: catalog.NewConnector(settings.Catalog, stores.AWS), Stores: stores, Pool: spill.NewPool(spill.DefaultMemory)})
 }
 
-// catalogError explains a catalog that cannot be used at all.
-func (e *Engine) catalogError(err error) error {
-	return fmt.Errorf("%s cannot be used: %s %s", e.Address, finding.Sentence(e.redactor.Text(err)), e.Address.Remedy(err))
-}
-
-// lakeError explains a lake that cannot be listed.
-func (e *Engine) lakeError(folder string, err error) error {
-	remedy := "Check the storage properties in the provider block and that the store is up, then plan again."
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		remedy = "Check the bucket and folder in path_pattern, and create them if they are new."
-	case errors.Is(err, store.ErrDenied):
-		remedy = "Check the storage credentials, and that they may list that folder."
-	}
-	return fmt.Errorf("%s cannot be listed: %s %s", finding.Plain(folder), finding.Sentence(e.redactor.Text(err)), remedy)
+// NewOn returns an engine on any ground.
+func NewOn(settings config.Settings, ground Ground) *Engine {
+	return &Engine{settings: settings, ground: ground, redactor: finding.NewRedactor(settings.Catalog.Secrets()...)}
 }
 
 // Job is one registration.
 type Job struct {
-	Router *route.Router
-	// Files are absolute locations to take instead of a listing. Nil asks for a listing.
-	Files []string
-	// Options apply to each table that has no entry in Overrides.
-	Options          plan.Options
-	Overrides        map[string]plan.Options
-	CreateNamespaces bool
-	// OwnFiles are local files and folders that the caller writes, to be skipped should they lie in the lake.
-	OwnFiles []string
+	config.Spec
 	// Progress, if set, is called every few seconds, and when a phase ends.
-	Progress func(Progress)
+	Progress func(report.Progress)
 }
 
-func (j *Job) optionsFor(table string) plan.Options {
-	if options, ok := j.Overrides[table]; ok {
-		return options
+// run is the stages, set up for one job. It holds the catalog open until it is closed.
+type run struct {
+	Job
+	catalog   *catalog.Catalog
+	lake      listing.Lake
+	inspector *inspect.Inspector
+	cache     cache.Dir
+	redactor  finding.Redactor
+	space     *spill.Space
+	// began is when the source was first asked.
+	began time.Time
+}
+
+func (e *Engine) open(ctx context.Context, job Job, space *spill.Space, began time.Time) (*run, error) {
+	opened, err := e.ground.Catalog.Open(ctx)
+	if err != nil {
+		return nil, unusable(e.settings.Catalog, e.redactor, err)
 	}
-	return j.Options
+	dir := cache.Dir(e.settings.CacheDir)
+	own := slices.DeleteFunc([]string{job.ErrorsFile, e.settings.Catalog.SQLiteFile, e.settings.CacheDir}, func(path string) bool { return path == "" })
+	return &run{
+		Job: job, catalog: opened, cache: dir, redactor: e.redactor, space: space, began: began,
+		lake: listing.Lake{Router: job.Router, Stores: e.ground.Stores, Redactor: e.redactor, Space: space, OwnFiles: own},
+		inspector: inspect.New(inspect.Options{
+			Stores: e.ground.Stores, Redactor: e.redactor, MaxReads: e.settings.MaxReads, Cache: dir, Lake: job.Router.Prefix(),
+		}),
+	}, nil
 }
 
-// Scope narrows a plan. The zero Scope takes in the whole lake as it is now.
-type Scope struct {
-	// Cutoff leaves files modified after that second for a later run.
-	Cutoff time.Time
-	// Admit, if set, is asked about each file that its table does not know yet.
-	Admit func(table string, f *plan.File) bool
-	// Only, if set, names the tables to plan, each with a folder that holds all its files.
-	Only map[string]string
-	// Remembered tables are checked for lost files even if no path routes to them any more.
-	Remembered []string
+func (r *run) close() {
+	r.catalog.Close()
+	r.cache.Trim(cache.MaxSize)
 }
 
-func (s *Scope) isLate(modTime int64) bool {
-	return !s.Cutoff.IsZero() && time.Unix(0, modTime).Unix() > s.Cutoff.Unix()
+// source is where the job's files come from.
+func (r *run) source() source.Source {
+	if r.Files != nil {
+		return listing.Files{Lake: r.lake, Paths: r.Files}
+	}
+	return listing.Folders{Lake: r.lake, MetadataFolder: r.catalog.MetadataFolder}
+}
+
+// unusable explains a catalog that cannot be used at all.
+func unusable(address catalog.Address, redactor finding.Redactor, err error) error {
+	return fmt.Errorf("%s cannot be used: %s %s", address, finding.Sentence(redactor.Text(err)), address.Remedy(err))
 }

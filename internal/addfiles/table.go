@@ -1,113 +1,126 @@
 package addfiles
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// tableRun is one table's way through a run.
-type tableRun struct {
-	name  string
-	files []*plan.File
-	// targets are the own paths of the files that were reached through links.
-	targets map[*plan.File]string
-	// folder is the part of the lake that was listed for this table.
-	folder   string
-	obstacle *finding.Finding
-	// hasTwin is set if another routed name differs from this one only in case.
-	hasTwin bool
-
-	base *catalog.Table
-	// loadErr is set if the catalog failed for this table, whose content is then unknown.
+// table is what the stages have made of one table so far. Each step returns a new one.
+type table struct {
+	listed    source.Table
+	admission diff.Admission
+	// base is nil if the table is missing. loadErr is set if it could not be read, so that its content is unknown.
+	base             *catalog.Table
 	loadErr          error
 	namespaceMissing bool
-	holdsStrangers   bool
-	plan             *plan.Plan
+	diff             diff.Diff
+	// refusal keeps every file out, whatever it is like.
+	refusal *finding.Finding
+	plan    *plan.Plan
+	review  *review.Table
+	// hasTwin is set if another table's name differs from this one's only in case.
+	hasTwin bool
 }
 
-func (t *tableRun) add(f *plan.File, target string) {
-	if t.files = append(t.files, f); target != "" {
-		if t.targets == nil {
-			t.targets = map[*plan.File]string{}
-		}
-		t.targets[f] = target
-	}
-}
-
-// prepare plans the table. Whatever goes wrong, a panic included, refuses this table alone.
-func (t *tableRun) prepare(ctx context.Context, run *Run, scope *Scope) {
-	listed := len(t.files)
-	if t.loadErr = finding.Guarded(func() error { return t.load(ctx, run) })(); t.loadErr != nil && t.obstacle == nil {
-		t.obstacle = finding.New(finding.TableRefused, "the catalog failed for it: %s %s",
-			finding.Sentence(run.engine.redactor.Text(t.loadErr)), run.catalog.Remedy(t.loadErr))
-	}
-	t.files = slices.DeleteFunc(t.files, func(f *plan.File) bool {
-		return f.Standing == plan.New && (run.holdsBack(scope, f.ModTime) || scope.Admit != nil && !scope.Admit(t.name, f))
-	})
-	run.meter.add(listed - len(t.files))
-	t.markAliases()
-
+// planTable takes one table through the stages. Whatever goes wrong, a panic included, refuses this table alone.
+func (r *run) planTable(ctx context.Context, listed source.Table, admission diff.Admission, done func(files int)) table {
+	t := table{listed: listed, admission: admission, refusal: listed.Refusal}
 	err := finding.Guarded(func() (err error) {
-		if t.obstacle == nil {
-			if err := t.readFooters(ctx, run); err != nil {
-				return err
-			}
+		t.base, err = r.catalog.Load(ctx, listed.Name)
+		if err == nil {
+			t, err = r.compare(ctx, t)
 		}
-		t.plan, err = t.decide(run)
 		return err
 	})()
 	if err != nil {
-		t.refuse(run, finding.New(finding.TableRefused, "planning it failed: %s", run.engine.redactor.Text(err)))
+		return r.refuseUnloaded(t, err)
 	}
+	done(listed.Files.Len() - t.diff.New)
+	return r.decideOrRefuse(ctx, t, nil, done)
 }
 
-func (t *tableRun) load(ctx context.Context, run *Run) (err error) {
-	if t.base, err = run.catalog.Load(ctx, t.name); err != nil {
-		return err
-	}
-	return t.learn(ctx, run)
-}
-
-// learn finds out what there is to know about t.base.
-func (t *tableRun) learn(ctx context.Context, run *Run) error {
+// compare reads the history of t.base, and makes the diff.
+func (r *run) compare(ctx context.Context, t table) (table, error) {
+	scratch := r.space.Scratch()
+	defer scratch.Release()
+	in := diff.Input{Source: t.listed, Admission: t.admission}
+	var err error
 	if t.base != nil {
-		if err := t.markKnown(ctx, run); err != nil {
-			return fmt.Errorf("reading which files it has: %w", err)
+		var traces source.Traces
+		in.History, traces, err = r.readHistory(ctx, scratch, t)
+		if err != nil {
+			return t, fmt.Errorf("reading which files it has: %w", err)
 		}
-		return nil
+		in.Traces, in.TableLocation = traces.Files, t.base.Metadata().Location()
+		t.refusal = cmp.Or(traces.Refusal, t.refusal)
+	} else if t.listed.Files.Len() > 0 {
+		exists, err := r.catalog.CheckCreation(ctx, t.listed.Name)
+		if err != nil {
+			return t, err
+		}
+		t.namespaceMissing = !exists
 	}
-	if len(t.files) == 0 {
-		return nil
-	}
-	exists, err := run.catalog.CheckCreation(ctx, t.name)
-	t.namespaceMissing = !exists
-	return err
+	t.diff, err = diff.Compare(r.space.Child(), in)
+	return t, err
 }
 
-func (t *tableRun) decide(run *Run) (*plan.Plan, error) {
-	return plan.Make(plan.Input{
-		Table: t.name, Options: run.job.optionsFor(t.name), Metadata: t.base.Metadata(),
-		NamespaceMissing: t.namespaceMissing, CreateNamespace: run.job.CreateNamespaces, HoldsStrangers: t.holdsStrangers,
-		Obstacle: t.obstacle, Files: t.files, Stats: run.spool.newReader(),
+// readHistory also asks the source about the files in it that the source did not list.
+func (r *run) readHistory(ctx context.Context, scratch *spill.Space, t table) (files history.Files, traces source.Traces, err error) {
+	const clockSkew = 10 * time.Minute
+	files, err = history.Read(ctx, scratch, t.base, r.cache)
+	if err != nil {
+		return files, traces, err
+	}
+	query := source.Query{Table: t.listed, LookAgain: !time.UnixMilli(t.base.Metadata().LastUpdatedMillis()).Before(r.began.Add(-clockSkew))}
+	query.Stored, err = diff.Unlisted(scratch, t.listed, files)
+	if err == nil {
+		traces, err = r.source().Trace(ctx, scratch, query)
+	}
+	return files, traces, err
+}
+
+// decide inspects the new files, and plans. overrule, if set, refuses the table once its files have been read.
+func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, done func(files int)) (table, error) {
+	scratch := r.space.Scratch()
+	defer scratch.Release()
+	name, options := t.listed.Name, r.OptionsFor(t.listed.Name)
+	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: t.diff, CountAvroRows: options.AcceptUnchecked, Done: done})
+	if err != nil {
+		return t, err
+	}
+	t.refusal = cmp.Or(overrule, t.refusal)
+	t.plan, err = plan.Make(r.space.Child(), plan.Input{
+		Table: name, Options: options, Metadata: t.base.Metadata(), NamespaceMissing: t.namespaceMissing, CreateNamespace: r.CreateNamespaces,
+		Refusal: t.refusal, Files: files, HasExternalFiles: t.diff.HasExternalFiles, LostRetired: t.diff.LostRetired, Now: time.Now(),
 	})
-}
-
-func (t *tableRun) refuse(run *Run, why *finding.Finding) {
-	t.obstacle = why
-	// With an obstacle no statistics are read, and nothing else can fail.
-	t.plan, _ = t.decide(run)
-}
-
-// commonFolder is the deepest folder that holds all the table's files.
-func (t *tableRun) commonFolder() string {
-	if len(t.files) == 0 {
-		return ""
+	if err == nil {
+		t.review, err = review.Describe(t.plan, t.diff, t.loadErr != nil)
 	}
-	return location.CommonFolder(t.files[0].Path, t.files[len(t.files)-1].Path)
+	return t, err
+}
+
+// inspect reads nothing for a refused table, and nothing again that an earlier plan of the table was to add.
+func (r *run) inspect(ctx context.Context, scratch *spill.Space, t table, request inspect.Request) (files spill.Run[inspect.File], err error) {
+	if t.refusal != nil {
+		return inspect.Unread(scratch, t.diff)
+	}
+	if t.plan != nil {
+		request.Earlier, err = spill.Map(scratch, t.plan.Additions, func(a *plan.Addition) inspect.File { return a.File })
+		if err != nil {
+			return files, err
+		}
+	}
+	return r.inspector.Inspect(ctx, scratch, request)
 }

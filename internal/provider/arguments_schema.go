@@ -12,10 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 )
 
 // markdown lets descriptions mark code with apostrophes, which Go's raw strings and backticks make awkward otherwise.
@@ -24,21 +21,21 @@ func markdown(description string) string { return strings.ReplaceAll(description
 // argumentSchema has the arguments that the resource and the data source share.
 func argumentSchema() map[string]schema.Attribute {
 	table := stringArgument("The table that each file goes to: a template such as 'default.{table}', which uses placeholders of 'path_pattern', "+
-		"or one fixed 'namespace.table'.", parsedBy(route.ParseTemplate))
+		"or one fixed 'namespace.table'.", parsedBy(config.ParseTemplate))
 	table.Required, table.Optional = true, false
 	arguments := map[string]schema.Attribute{
 		"path_pattern": stringArgument("Which files to register, as in 's3://lake/export/{table}/**'. '{name}' captures one path segment, or the rest of one, for 'table'. "+
 			"'*' and '?' stay within a folder; '**' does not. Everything below the fixed part of the pattern is listed, and a file there that does not match is an error row. "+
-			"Names that start with '_' or '.' are skipped. Required unless 'files' is set.", parsedBy(parsePattern)),
+			"Names that start with '_' or '.' are skipped. Required unless 'files' is set.", parsedBy(config.ParsePattern)),
 		"table": table,
 		"as_of": stringArgument("Files modified after this second wait for a later run. Write 'as_of = plantimestamp()', "+
-			"so that the first apply commits exactly what its plan showed even while files arrive.", parsedBy(parseAsOf)),
-		"files": listArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it.", parsedBy(parseFile)),
+			"so that the first apply commits exactly what its plan showed even while files arrive.", parsedBy(config.ParseAsOf)),
+		"files": listArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it.", parsedBy(config.ParseFile)),
 		"exclude": listArgument("Globs of paths to skip. A relative glob applies below the fixed part of 'path_pattern', "+
-			"and one without a slash, such as '*.tmp', to file names at any depth.", parsedBy(parseGlob)),
+			"and one without a slash, such as '*.tmp', to file names at any depth.", parsedBy(config.ParseGlob)),
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},
 		"errors_file": stringArgument("A local file that plan and apply rewrite with every error row, as JSON Lines with 'file', 'table', 'code' and 'error'.",
-			parsedBy(parseLocalFile)),
+			parsedBy(config.ParseLocalFile)),
 		"overrides": schema.MapNestedAttribute{
 			Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: optionSchema()}, Validators: []validator.Map{mapvalidator.NoNullValues()},
 			MarkdownDescription: "Other options for single tables, by full name. An option that an entry leaves out is inherited.",
@@ -53,39 +50,41 @@ func optionSchema() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"schema_evolution": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
-			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(oneOf(addColumns, relaxColumns, promoteTypes))},
+			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(parsedBy(config.ParseEvolution))},
 			MarkdownDescription: markdown("The changes allowed to the schema of an existing table: 'add_columns', 'relax_columns' (required to optional) and " +
 				"'promote_types' (int to long, float to double, more decimal digits). Defaults to all three. The plan shows each change."),
 		},
 		"required_columns": listArgument("Dotted paths of columns that every file must have, without nulls. They are required in a new table, and never relaxed in an existing one.",
-			parsedBy(parsePin)),
+			parsedBy(config.ParseColumnPath)),
 		"on_incompatible_schema": stringArgument("What a file schema that does not fit does: 'refuse_table' (the default) commits nothing to that table, "+
-			"and 'skip_files' makes error rows of those files alone.", oneOf(refuseTable, skipFiles)),
+			"and 'skip_files' makes error rows of those files alone.", parsedBy(config.ParseIncompatibility)),
 		"on_unchecked_file": stringArgument("What happens to a file that cannot be proven safe, such as an ORC or Avro file, one that Spark misreads, or one without the statistics to prove a required column: "+
-			"'reject' (the default) makes it an error row, and 'accept' adds it on trust.", oneOf(reject, accept)),
+			"'reject' (the default) makes it an error row, and 'accept' adds it on trust.", parsedBy(config.ParseTrust)),
 		"on_possibly_retired_file": stringArgument("What happens to an old file that the table may have had, and lost to compaction or a delete, in history that has expired: "+
-			"'reject' (the default) makes it an error row, and 'accept' adds it.", oneOf(reject, accept)),
+			"'reject' (the default) makes it an error row, and 'accept' adds it.", parsedBy(config.ParseTrust)),
 		"hive_partitioning": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether 'key=value' folders give partition values. Defaults to 'true'.")},
 		"partition_column_types": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,
-			Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.ValueStringsAre(parsedBy(column.ParseType))},
+			Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.ValueStringsAre(parsedBy(config.ParseType))},
 			MarkdownDescription: markdown("The Iceberg types of the columns of a new table that exist only in folder names. " +
 				"By default such a column is 'long' or 'date' if all its values are, and 'string' otherwise."),
 		},
 		"partition_fields": listArgument("The partitioning of a new table: 'col', 'year(col)', 'month(col)', 'day(col)', 'hour(col)', 'bucket(col, N)', 'truncate(col, N)' or 'void(col)'. "+
-			"Defaults to one field for each 'key=value' folder; '[]' leaves the table unpartitioned.", parsedBy(entry.ParseTerm)),
+			"Defaults to one field for each 'key=value' folder; '[]' leaves the table unpartitioned.", parsedBy(config.ParsePartitionField)),
 		"sort_fields": listArgument("The sort order of a new table, each entry as '<field> [asc|desc] [nulls first|nulls last]'. It guides later writes; registered files are not claimed to be sorted.",
-			parsedBy(entry.ParseSortTerm)),
+			parsedBy(config.ParseSortField)),
 		"table_properties": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType, MarkdownDescription: "The properties of a new table.",
-			Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(check(plan.CheckPropertyKey))},
+			Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(parsedBy(config.ParsePropertyKey))},
 		},
 		"format_version": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.Between(1, plan.MaxFormatVersion)},
+			Optional: true, Validators: []validator.Int64{within(config.FormatVersions)},
 			MarkdownDescription: "The Iceberg format version of a new table: 1, 2 (the default) or 3.",
 		},
 	}
 }
+
+func within(r config.Range) validator.Int64 { return int64validator.Between(r.Min, r.Max) }
 
 func stringArgument(description string, v validator.String) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: markdown(description), Validators: []validator.String{v}}

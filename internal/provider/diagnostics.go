@@ -10,8 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 )
 
 // A diagnostic has a line for each table up to this many. The attributes and errors_file have them all.
@@ -33,28 +35,34 @@ func sentence(err error) string {
 func lines(items []string) string { return strings.Join(finding.Abridge(items, shownTables), "\n") }
 
 // warnOfReview says what will not be registered. Terraform prints it on plan, and again when it plans at apply.
-func warnOfReview(args *arguments, review *addfiles.Review, diags *diag.Diagnostics) {
+func warnOfReview(args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
 	refused, tally := map[string]string{}, finding.Tally{}
-	tally.Add(review.Unrouted)
-	var cautions []string
-	tablesOf := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(review.Tables)) {
-		t := review.Tables[name]
-		if tally.Add(t.Errors); t.Status == plan.StatusRefused {
+	tally.Add(reviewed.Unrouted)
+	var ofTables finding.Warnings
+	concerns := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
+		t := reviewed.Tables[name]
+		tally.Add(t.Errors)
+		if t.Status == plan.StatusRefused {
 			refused[name] = t.Reason
 		}
-		for _, caution := range t.Warnings {
-			if tablesOf[caution] = append(tablesOf[caution], name); len(tablesOf[caution]) == 1 {
-				cautions = append(cautions, caution)
+		for _, w := range t.Warnings {
+			if len(concerns[w.Text]) == 0 {
+				ofTables = append(ofTables, w)
 			}
+			concerns[w.Text] = append(concerns[w.Text], name)
 		}
 	}
 	warnOfRefusals(args.Table, refused, diags)
 	warnOfFileErrors(args, tally, diags)
-	for i, caution := range cautions {
-		cautions[i] = strings.Join(finding.Abridge(tablesOf[caution], 3), ", ") + ": " + finding.Sentence(caution)
+	var all []string
+	for _, w := range reviewed.Warnings {
+		all = append(all, w.Text)
 	}
-	if all := slices.Concat(review.Warnings, cautions); len(all) > 0 {
+	for _, w := range ofTables {
+		all = append(all, strings.Join(finding.Abridge(concerns[w.Text], 3), ", ")+": "+finding.Sentence(w.Text))
+	}
+	if len(all) > 0 {
 		diags.AddWarning(titled("Check this registration", args.Table), lines(all))
 	}
 }
@@ -68,14 +76,14 @@ func warnOfView(table string, v view, diags *diag.Diagnostics) {
 }
 
 // sumUp ends a diff that is too long to read with its totals.
-func sumUp(table string, review *addfiles.Review, diags *diag.Diagnostics) {
+func sumUp(table string, reviewed *review.Review, diags *diag.Diagnostics) {
 	var (
 		created, changed int
 		evolved          []string
 		added            plan.Volume
 	)
-	for _, name := range slices.Sorted(maps.Keys(review.Tables)) {
-		t := review.Tables[name]
+	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
+		t := reviewed.Tables[name]
 		if t.Promise == nil {
 			continue
 		}
@@ -106,7 +114,7 @@ func warnOfRefusals(table string, refused map[string]string, diags *diag.Diagnos
 		lines(items)+"\n\nNothing is committed to a refused table. The other tables are not affected.")
 }
 
-func warnOfFileErrors(args *arguments, tally finding.Tally, diags *diag.Diagnostics) {
+func warnOfFileErrors(args *config.Arguments, tally finding.Tally, diags *diag.Diagnostics) {
 	if len(tally) == 0 {
 		return
 	}
@@ -137,13 +145,13 @@ func warnUnreviewed(table string, diags *diag.Diagnostics) {
 			"To review it, apply what it depends on first, with -target, and then plan again. In as_of, write plantimestamp() and not timestamp().")
 }
 
-func warnUnpinned(table string, diags *diag.Diagnostics) {
+func warnWithoutAsOf(table string, diags *diag.Diagnostics) {
 	diags.AddWarning(titled("The first apply needs a lake that holds still", table),
 		`If files arrive between this plan and its apply, Terraform stops with "Provider produced inconsistent final plan" and nothing is committed. `+
 			"Add as_of = plantimestamp() to the resource, and later files wait for the next plan instead.")
 }
 
-func reportFailures(table string, outcomes map[string]addfiles.Outcome, diags *diag.Diagnostics) {
+func reportFailures(table string, outcomes addfiles.Outcomes, diags *diag.Diagnostics) {
 	var items []string
 	remedies := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {

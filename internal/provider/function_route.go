@@ -2,10 +2,10 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 )
 
@@ -32,22 +32,24 @@ func (routeFunction) Definition(_ context.Context, _ function.DefinitionRequest,
 
 func (routeFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var typed [3]string
-	if resp.Error = req.Arguments.Get(ctx, &typed[0], &typed[1], &typed[2]); resp.Error != nil {
+	resp.Error = req.Arguments.Get(ctx, &typed[0], &typed[1], &typed[2])
+	if resp.Error != nil {
 		return
 	}
 	var errs [len(typed)]error
-	pattern, err := parsePattern(typed[0])
+	pattern, err := config.ParsePattern(typed[0])
 	errs[0] = err
-	template, err := route.ParseTemplate(typed[1])
+	template, err := config.ParseTemplate(typed[1])
 	var router *route.Router
-	if errs[1] = err; err == nil {
+	errs[1] = err
+	if err == nil {
 		router, errs[1] = route.NewRouter(pattern, template, nil)
 	}
-	location, err := parseFile(typed[2])
+	location, err := config.ParseFile(typed[2])
 	errs[2] = err
 	for i, err := range errs {
 		if err != nil {
-			resp.Error = function.NewArgumentFuncError(int64(i), fmt.Sprintf("%.200q cannot be used: %v", typed[i], err))
+			resp.Error = function.NewArgumentFuncError(int64(i), config.Unusable(typed[i], err))
 			return
 		}
 	}

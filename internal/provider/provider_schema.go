@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -11,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 )
 
 func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -31,7 +30,7 @@ func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, re
 		return schema.SingleNestedAttribute{Optional: true, MarkdownDescription: markdown(description), Attributes: attributes}
 	}
 	catalogType := setting("One of 'rest', 'sql', 'glue', 'hive' and 'hadoop'. Only the two without a URI, 'glue' and 'hadoop', need it.")
-	catalogType.Validators = []validator.String{stringvalidator.OneOfCaseInsensitive(catalog.Types...)}
+	catalogType.Validators = []validator.String{stringvalidator.OneOfCaseInsensitive(config.CatalogTypes...)}
 
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Registers existing Parquet, ORC and Avro files into Apache Iceberg tables, without copying them.",
@@ -59,7 +58,7 @@ func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, re
 			"properties": secrets("Standard Iceberg properties for the catalog and for storage, such as 's3.endpoint', 's3.region' and 's3.access-key-id'. " +
 				"Without credentials here, the usual credential chain of each cloud applies."),
 			"max_concurrent_reads": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(1, 4096)},
+				Optional: true, Validators: []validator.Int64{within(config.ConcurrentReads)},
 				MarkdownDescription: "The number of footer reads in flight. Defaults to 128 for an object store, and to twice the number of cores for a local disk.",
 			},
 			"cache_dir": setting("Where the footers of remote files and the paths in manifests are kept between runs, up to 2 GiB. Deleting it changes no result. " +

@@ -10,10 +10,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 )
 
-const stateVersion = 1
+const (
+	registrationType = typeName + "_file_registration"
+	stateVersion     = 1
+)
 
 // registration is the resource iceberg_file_registration.
 type registration struct {
@@ -28,9 +31,9 @@ var (
 )
 
 type registrationModel struct {
-	arguments
+	config.Arguments
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
-	// Tables is always null here: the sideband has its value.
+	// Tables is always null here: tablesValues has it.
 	Tables        types.Map   `tfsdk:"tables"`
 	RefusedTables types.Map   `tfsdk:"refused_tables"`
 	FileErrors    types.Int64 `tfsdk:"file_errors"`
@@ -38,7 +41,7 @@ type registrationModel struct {
 }
 
 func (r *registration) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = typeName + "_file_registration"
+	resp.TypeName = registrationType
 }
 
 func (r *registration) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -89,38 +92,42 @@ func (r *registration) ValidateConfig(ctx context.Context, req resource.Validate
 	validateRouting(ctx, req.Config, &resp.Diagnostics)
 }
 
-// Read refreshes the view from the catalog, and pins a scan for the plan.
+// Read refreshes the view from the catalog, and saves a scan for the plan.
 func (r *registration) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
 	var model registrationModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	diags.Append(req.State.Get(ctx, &model)...)
+	if diags.HasError() {
 		return
 	}
-	current := loadView(ctx, &model, sidebandOf(ctx).prior, &resp.Diagnostics)
-	limit, diags := model.Timeouts.Read(ctx, 0)
-	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() {
+	current := loadView(ctx, &model, tablesOf(ctx).prior, diags)
+	limit, more := model.Timeouts.Read(ctx, 0)
+	diags.Append(more...)
+	if diags.HasError() {
 		return
 	}
-	p := &pin{Cutoff: time.Now().UTC().Truncate(time.Second)}
-	defer p.store(ctx, resp.Private, &resp.Diagnostics)
+	saved := &savedScan{Cutoff: time.Now().UTC().Truncate(time.Second)}
+	defer saved.store(ctx, resp.Private, diags)
 	if r.session == nil {
 		return
 	}
 
-	bounded, cancel := r.within(ctx, limit, "read")
+	bounded, cancel := r.bounded(ctx, limit, "read")
 	defer cancel()
-	p.Config = model.hash()
-	run, err := r.scan(bounded, &model.arguments, addfiles.Scope{Remembered: current.names()})
+	saved.Config = model.Hash()
+	_, scan, err := r.plan(bounded, &model.Arguments, current.names()...)
 	if err != nil {
-		p.Failure = sentence(err)
+		saved.Failure = sentence(err)
 		return
 	}
-	defer run.Close()
-	if p.Review = run.Review(); model.ErrorsFile != nil {
-		r.refreshed.put(p.Config, run.Errors())
+	defer scan.Close()
+	saved.Review = scan.Review
+	if model.ErrorsFile != nil {
+		r.refreshed.put(saved.Config, scan.Errors)
 	}
-	current.refresh(p.Review)
-	current.store(ctx, &resp.State, &resp.Diagnostics)
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("skipped_files"), int64(p.Review.Skipped))...)
+	current.refresh(scan.Review)
+	current.store(ctx, &resp.State, diags)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("skipped_files"), int64(scan.Review.Skipped))...)
 }
 
 // Delete only forgets: it never drops, purges or changes a table.

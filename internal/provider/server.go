@@ -5,34 +5,50 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles"
 )
 
 // NewServer returns the provider as Terraform talks to it. Once lifetime is done, every scan and apply is cut short.
 func NewServer(lifetime context.Context, version string) func() tfprotov6.ProviderServer {
 	return func() tfprotov6.ProviderServer {
-		return detour{providerserver.NewProtocol6(&icebergProvider{lifetime: lifetime, version: version})()}
+		return newServer(&icebergProvider{lifetime: lifetime, version: version, newEngine: addfiles.New})
 	}
 }
 
-// detour carries the resource's tables attribute around the framework, which
-// sees it as null. The framework's time is quadratic in the number of values in a
-// state, and 10,000 tables would take it many minutes.
-type detour struct{ tfprotov6.ProviderServer }
+func newServer(p provider.Provider) tfprotov6.ProviderServer {
+	return tablesBypass{providerserver.NewProtocol6(p)().(wholeServer)}
+}
 
-// sideband is the tables attribute during one call. It travels in the context.
-type sideband struct {
+// wholeServer is all that the framework's server can do. The plugin library finds
+// the optional parts by type assertion, so a wrapper without them would hide them.
+type wholeServer interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ListResourceServer
+	tfprotov6.ActionServer
+	tfprotov6.StateStoreServer
+}
+
+// tablesBypass carries the tables attribute of a registration around the framework, which
+// sees it as null. The framework's time is quadratic in the number of values in a
+// state, and 10,000 tables would take it many minutes. Other resource types pass untouched.
+type tablesBypass struct{ wholeServer }
+
+// tablesValues is the tables attribute during one call. It travels in the context.
+type tablesValues struct {
 	prior, planned tftypes.Value
 	// next goes into the answer. It starts out as prior.
 	next tftypes.Value
 }
 
-type sidebandKey struct{}
+type tablesValuesKey struct{}
 
-func sidebandOf(ctx context.Context) *sideband { return ctx.Value(sidebandKey{}).(*sideband) }
+func tablesOf(ctx context.Context) *tablesValues { return ctx.Value(tablesValuesKey{}).(*tablesValues) }
 
 const tablesAttribute = "tables"
 
@@ -47,7 +63,8 @@ type exchange struct{ err error }
 
 // swap puts tables into a state, and returns what was there. A null state stays as it is.
 func (x *exchange) swap(state **tfprotov6.DynamicValue, tables tftypes.Value) (was tftypes.Value) {
-	if was = nullTables; *state == nil || x.err != nil {
+	was = nullTables
+	if *state == nil || x.err != nil {
 		return was
 	}
 	var (
@@ -55,10 +72,12 @@ func (x *exchange) swap(state **tfprotov6.DynamicValue, tables tftypes.Value) (w
 		attributes map[string]tftypes.Value
 		swapped    tfprotov6.DynamicValue
 	)
-	if whole, x.err = (*state).Unmarshal(stateType()); x.err != nil || whole.IsNull() {
+	whole, x.err = (*state).Unmarshal(stateType())
+	if x.err != nil || whole.IsNull() {
 		return was
 	}
-	if x.err = whole.As(&attributes); x.err != nil {
+	x.err = whole.As(&attributes)
+	if x.err != nil {
 		return was
 	}
 	was, attributes[tablesAttribute] = attributes[tablesAttribute], tables
@@ -68,15 +87,19 @@ func (x *exchange) swap(state **tfprotov6.DynamicValue, tables tftypes.Value) (w
 }
 
 // around makes a call with tables taken out of its prior and planned states, and put into its answer.
-func around[Response any](ctx context.Context, prior, planned **tfprotov6.DynamicValue,
+func around[Response any](ctx context.Context, resourceType string, prior, planned **tfprotov6.DynamicValue,
 	call func(context.Context) (*Response, error), answer func(*Response) **tfprotov6.DynamicValue,
 ) (*Response, error) {
+	if resourceType != registrationType {
+		return call(ctx)
+	}
 	var x exchange
-	side := &sideband{prior: x.swap(prior, nullTables), planned: x.swap(planned, nullTables)}
-	if side.next = side.prior; x.err != nil {
+	side := &tablesValues{prior: x.swap(prior, nullTables), planned: x.swap(planned, nullTables)}
+	side.next = side.prior
+	if x.err != nil {
 		return nil, x.err
 	}
-	response, err := call(context.WithValue(ctx, sidebandKey{}, side))
+	response, err := call(context.WithValue(ctx, tablesValuesKey{}, side))
 	if err != nil {
 		return nil, err
 	}
@@ -84,35 +107,36 @@ func around[Response any](ctx context.Context, prior, planned **tfprotov6.Dynami
 	return response, x.err
 }
 
-func (d detour) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	return around(ctx, &req.CurrentState, new(*tfprotov6.DynamicValue),
+func (b tablesBypass) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return around(ctx, req.TypeName, &req.CurrentState, new(*tfprotov6.DynamicValue),
 		func(ctx context.Context) (*tfprotov6.ReadResourceResponse, error) {
-			return d.ProviderServer.ReadResource(ctx, req)
+			return b.wholeServer.ReadResource(ctx, req)
 		},
 		func(r *tfprotov6.ReadResourceResponse) **tfprotov6.DynamicValue { return &r.NewState })
 }
 
-func (d detour) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return around(ctx, &req.PriorState, &req.ProposedNewState,
+func (b tablesBypass) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return around(ctx, req.TypeName, &req.PriorState, &req.ProposedNewState,
 		func(ctx context.Context) (*tfprotov6.PlanResourceChangeResponse, error) {
-			return d.ProviderServer.PlanResourceChange(ctx, req)
+			return b.wholeServer.PlanResourceChange(ctx, req)
 		},
 		func(r *tfprotov6.PlanResourceChangeResponse) **tfprotov6.DynamicValue { return &r.PlannedState })
 }
 
-func (d detour) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	return around(ctx, &req.PriorState, &req.PlannedState,
+func (b tablesBypass) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return around(ctx, req.TypeName, &req.PriorState, &req.PlannedState,
 		func(ctx context.Context) (*tfprotov6.ApplyResourceChangeResponse, error) {
-			return d.ProviderServer.ApplyResourceChange(ctx, req)
+			return b.wholeServer.ApplyResourceChange(ctx, req)
 		},
 		func(r *tfprotov6.ApplyResourceChangeResponse) **tfprotov6.DynamicValue { return &r.NewState })
 }
 
-// UpgradeResourceState leaves a state of any other version to the framework.
-func (d detour) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+// UpgradeResourceState leaves a state of any other type or version to the framework.
+func (b tablesBypass) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	var attributes map[string]json.RawMessage
-	if req.Version != stateVersion || req.RawState == nil || json.Unmarshal(req.RawState.JSON, &attributes) != nil || attributes[tablesAttribute] == nil {
-		return d.ProviderServer.UpgradeResourceState(ctx, req)
+	if req.TypeName != registrationType || req.Version != stateVersion ||
+		req.RawState == nil || json.Unmarshal(req.RawState.JSON, &attributes) != nil || attributes[tablesAttribute] == nil {
+		return b.wholeServer.UpgradeResourceState(ctx, req)
 	}
 	tables, err := (&tfprotov6.RawState{JSON: attributes[tablesAttribute]}).UnmarshalWithOpts(tablesType,
 		tfprotov6.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}})
@@ -120,10 +144,11 @@ func (d detour) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgrade
 		return nil, err
 	}
 	delete(attributes, tablesAttribute)
-	if req.RawState.JSON, err = json.Marshal(attributes); err != nil {
+	req.RawState.JSON, err = json.Marshal(attributes)
+	if err != nil {
 		return nil, err
 	}
-	response, err := d.ProviderServer.UpgradeResourceState(ctx, req)
+	response, err := b.wholeServer.UpgradeResourceState(ctx, req)
 	if err != nil {
 		return nil, err
 	}

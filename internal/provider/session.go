@@ -10,7 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 )
 
 // session is a configured provider, and what one call leaves for a later one in the same process.
@@ -19,14 +21,13 @@ type session struct {
 	lifetime context.Context
 	// creations carry a create's plan to its apply, which the framework gives no private state.
 	creations handoff[creation]
-	// refreshed carries the error rows of a refresh, which are too many for the pin, to the plan that follows it.
-	refreshed handoff[[]finding.Row]
+	// refreshed carries the error rows of a refresh, which are too many to save, to the plan that follows it.
+	refreshed handoff[report.Errors]
 }
 
 type creation struct {
-	run    *addfiles.Run
-	review *addfiles.Review
-	asOf   string
+	scan *addfiles.Scan
+	asOf source.Cutoff
 }
 
 // handoff keeps values by the hash of their configuration. Two resources may have the same one.
@@ -63,32 +64,24 @@ func (h *handoff[T]) take(key string, preferred func(T) bool) (value T, found bo
 	return value, true
 }
 
-// scan is a dry run. The caller closes the result.
-func (s *session) scan(ctx context.Context, args *arguments, scope addfiles.Scope) (*addfiles.Run, error) {
-	job, err := loggedJob(ctx, args)
+// jobOf has the engine log its progress. The arguments have been validated, so an error is not expected.
+func jobOf(ctx context.Context, args *config.Arguments) (addfiles.Job, error) {
+	spec, err := args.Spec()
+	return addfiles.Job{Spec: spec, Progress: func(p report.Progress) { tflog.Info(ctx, fmt.Sprintf("progress: %s %s", args.Table, p)) }}, err
+}
+
+// plan is a dry run. The caller closes the result.
+func (s *session) plan(ctx context.Context, args *config.Arguments, remembered ...string) (addfiles.Job, *addfiles.Scan, error) {
+	job, err := jobOf(ctx, args)
 	if err != nil {
-		return nil, err
+		return job, nil, err
 	}
-	return s.engine.Plan(ctx, job, scope)
+	scan, err := s.engine.Plan(ctx, job, remembered...)
+	return job, scan, err
 }
 
-func loggedJob(ctx context.Context, args *arguments) (addfiles.Job, error) {
-	job, err := args.job()
-	job.Progress = func(p addfiles.Progress) {
-		line := fmt.Sprintf("%s %s: %d", args.Table, p.Phase, p.Done)
-		if p.Total > 0 {
-			line += fmt.Sprintf(" of %d", p.Total)
-		}
-		if line += fmt.Sprintf(" files, %.0f a second", p.PerSecond()); p.Left() > 0 {
-			line += fmt.Sprintf(", about %s left", p.Left().Round(time.Second))
-		}
-		tflog.Info(ctx, "progress: "+line)
-	}
-	return job, err
-}
-
-// within bounds ctx by the session's lifetime, and by one entry of a timeouts block, which is unlimited by default.
-func (s *session) within(ctx context.Context, limit time.Duration, entry string) (context.Context, context.CancelFunc) {
+// bounded limits ctx by the session's lifetime, and by one entry of a timeouts block, which is unlimited by default.
+func (s *session) bounded(ctx context.Context, limit time.Duration, entry string) (context.Context, context.CancelFunc) {
 	var cancel context.CancelFunc
 	if limit > 0 {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it timed out after %s, the limit set by timeouts.%s", limit, entry))

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -15,6 +16,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 )
 
 // view is the resource's computed attributes. The catalog is the truth, and this only shows it.
@@ -53,22 +55,24 @@ func snapshotText(id int64) string {
 
 // planView is what the attributes will be once a review is carried out. A table
 // with no work and no news keeps its entry, so that a diff shows only what changed.
-func planView(prior view, review *addfiles.Review) view {
-	v := view{tables: map[string]tableView{}, refused: map[string]string{}, fileErrors: int64(review.Unrouted.Files())}
-	for name, t := range review.Tables {
+func planView(prior view, reviewed *review.Review) view {
+	v := view{tables: map[string]tableView{}, refused: map[string]string{}, fileErrors: int64(reviewed.Unrouted.Files())}
+	for name, t := range reviewed.Tables {
 		was, known := prior.tables[name]
 		entry := tableView{
 			status: string(t.Status), report: t.Report, fileErrors: int64(t.Errors.Files()), pending: t.Promise != nil,
-			files: t.Taken.Files + t.Added.Files, rows: t.Taken.Rows + t.Added.Rows, snapshotID: snapshotText(t.SnapshotID),
+			files: t.AlreadyRegistered.Files + t.Added.Files, rows: t.AlreadyRegistered.Rows + t.Added.Rows, snapshotID: snapshotText(t.SnapshotID),
 		}
-		if t.Blind {
+		if t.LoadFailed {
 			entry.files, entry.rows, entry.snapshotID = was.files, was.rows, was.snapshotID
 		}
 		if known && !entry.pending && entry.status == was.status && entry.fileErrors == was.fileErrors &&
 			entry.files == was.files && t.Reason == prior.refused[name] {
 			entry = was
 		}
-		if v.tables[name], v.fileErrors = entry, v.fileErrors+entry.fileErrors; t.Status == plan.StatusRefused {
+		v.tables[name] = entry
+		v.fileErrors += entry.fileErrors
+		if t.Status == plan.StatusRefused {
 			v.refused[name] = t.Reason
 		}
 	}
@@ -76,10 +80,10 @@ func planView(prior view, review *addfiles.Review) view {
 }
 
 // refresh takes in what the catalog says about the tables in the view. What is still to be done is left to the plan.
-func (v view) refresh(review *addfiles.Review) {
+func (v view) refresh(reviewed *review.Review) {
 	for name, entry := range v.tables {
-		if t := review.Tables[name]; t != nil && !t.Blind {
-			entry.files, entry.rows, entry.snapshotID = t.Taken.Files, t.Taken.Rows, snapshotText(t.SnapshotID)
+		if t := reviewed.Tables[name]; t != nil && !t.LoadFailed {
+			entry.files, entry.rows, entry.snapshotID = t.AlreadyRegistered.Files, t.AlreadyRegistered.Rows, snapshotText(t.SnapshotID)
 			if !t.Exists && entry.status == string(plan.StatusRegistered) {
 				entry.status = string(plan.StatusNotCreated)
 			}
@@ -88,13 +92,13 @@ func (v view) refresh(review *addfiles.Review) {
 	}
 }
 
-// settle turns a planned view into the truth after an apply.
-func (v *view) settle(review *addfiles.Review, outcomes map[string]addfiles.Outcome) {
+// applyOutcomes turns a planned view into the truth after an apply.
+func (v *view) applyOutcomes(reviewed *review.Review, outcomes addfiles.Outcomes) {
 	for name, outcome := range outcomes {
-		entry, t := v.tables[name], review.Tables[name]
+		entry, t := v.tables[name], reviewed.Tables[name]
 		entry.pending, entry.snapshotID = false, snapshotText(outcome.SnapshotID)
 		if failure := outcome.Failure; failure != nil {
-			entry.files, entry.rows, entry.snapshotID = t.Taken.Files, t.Taken.Rows, snapshotText(t.SnapshotID)
+			entry.files, entry.rows, entry.snapshotID = t.AlreadyRegistered.Files, t.AlreadyRegistered.Rows, snapshotText(t.SnapshotID)
 			entry.fileErrors, v.fileErrors = entry.fileErrors+t.Added.Files, v.fileErrors+t.Added.Files
 			entry.report = string(failure.Code) + ": " + failure.Message() + "\n"
 			if !t.Exists {
@@ -127,13 +131,13 @@ func (v view) store(ctx context.Context, into attributeSetter, diags *diag.Diagn
 			"files": tftypes.NewValue(tftypes.Number, t.files), "rows": tftypes.NewValue(tftypes.Number, t.rows),
 		})
 	}
-	sidebandOf(ctx).next = tftypes.NewValue(tablesType, entries)
+	tablesOf(ctx).next = tftypes.NewValue(tablesType, entries)
 	diags.Append(into.SetAttribute(ctx, path.Root("refused_tables"), v.refused)...)
 	diags.Append(into.SetAttribute(ctx, path.Root("file_errors"), v.fileErrors)...)
 }
 
 func storeUnknownView(ctx context.Context, into attributeSetter, diags *diag.Diagnostics) {
-	sidebandOf(ctx).next = unknownTables
+	tablesOf(ctx).next = unknownTables
 	diags.Append(into.SetAttribute(ctx, path.Root("refused_tables"), types.MapUnknown(types.StringType))...)
 	diags.Append(into.SetAttribute(ctx, path.Root("file_errors"), types.Int64Unknown())...)
 	diags.Append(into.SetAttribute(ctx, path.Root("skipped_files"), types.Int64Unknown())...)
@@ -148,10 +152,8 @@ func loadView(ctx context.Context, model *registrationModel, tables tftypes.Valu
 	var entries map[string]tftypes.Value
 	err := tables.As(&entries)
 	for name, value := range entries {
-		var entryErr error
-		if v.tables[name], entryErr = loadEntry(value); entryErr != nil {
-			err = entryErr
-		}
+		entry, entryErr := loadEntry(value)
+		v.tables[name], err = entry, cmp.Or(err, entryErr)
 	}
 	if err != nil {
 		diags.AddError("Unreadable state", "The attribute tables cannot be read: "+err.Error()+
@@ -168,7 +170,8 @@ func loadEntry(value tftypes.Value) (t tableView, err error) {
 	var files, rows, fileErrors big.Float
 	err = errors.Join(attributes["status"].As(&t.status), attributes["report"].As(&t.report),
 		attributes["files"].As(&files), attributes["rows"].As(&rows), attributes["file_errors"].As(&fileErrors))
-	if t.pending = !attributes["snapshot_id"].IsKnown(); !t.pending {
+	t.pending = !attributes["snapshot_id"].IsKnown()
+	if !t.pending {
 		err = errors.Join(err, attributes["snapshot_id"].As(&t.snapshotID))
 	}
 	t.files, _ = files.Int64()

@@ -99,3 +99,12 @@ func (t *Table) RemoveFile(ctx context.Context, location string) error {
 	}
 	return files.Remove(location)
 }
+
+// MetadataFolder is that of a table by its full name, or "" if there is no such table.
+func (c *Catalog) MetadataFolder(ctx context.Context, name string) (string, error) {
+	t, err := c.Load(ctx, name)
+	if t == nil {
+		return "", err
+	}
+	return t.MetadataFolder(), nil
+}

@@ -29,30 +29,30 @@ type change struct {
 }
 
 // attempt makes one try at the plan, against the table that it was made for.
-func (r *run) attempt(ctx context.Context, current *catalog.Table) (snapshotID int64, err error) {
-	var c *change
+func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapshotID int64, err error) {
+	var ch *change
 	if current == nil {
-		c, err = r.creation(ctx)
+		ch, err = c.creation(ctx)
 	} else {
-		c, err = r.alteration(current)
+		ch, err = c.alteration(current)
 	}
 	if err != nil {
 		return 0, err
 	}
-	snapshotID = r.Plan.SnapshotID
-	if len(r.Plan.Additions) > 0 {
-		if err := r.addSnapshot(ctx, c); err != nil {
+	snapshotID = c.plan.SnapshotID
+	if c.plan.Additions.Len() > 0 {
+		if err := c.addSnapshot(ctx, ch); err != nil {
 			return 0, err
 		}
-		snapshotID = r.draft.snapshotID
+		snapshotID = c.draft.snapshotID
 	}
-	committed, err := r.send(ctx, c)
+	committed, err := c.send(ctx, ch)
 	if err != nil {
-		r.explain(err, c.target)
+		c.explain(err, ch.target)
 		return 0, err
 	}
-	r.draft = nil
-	if !slices.ContainsFunc(committed.Schemas(), c.schema.Equals) {
+	c.draft = nil
+	if !slices.ContainsFunc(committed.Schemas(), ch.schema.Equals) {
 		return 0, fmt.Errorf("%w: the catalog accepted it but stored another schema, so check the table's columns before querying it", ErrUnknown)
 	}
 	return snapshotID, nil
@@ -60,31 +60,33 @@ func (r *run) attempt(ctx context.Context, current *catalog.Table) (snapshotID i
 
 // send makes no commit after an interrupt, but gives one that is under way a moment to end,
 // since cutting it off would leave its outcome unknown.
-func (r *run) send(ctx context.Context, c *change) (table.Metadata, error) {
+func (c *Committer) send(ctx context.Context, ch *change) (table.Metadata, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	lingering, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastLook, func() { cancel(context.Cause(ctx)) }) })()
-	return r.Catalog.Commit(lingering, r.Plan.Table, c.requirements, c.updates)
+	return c.Catalog.Commit(lingering, c.plan.Table, ch.requirements, ch.updates)
 }
 
 // explain adds the likely cause of an objection, which some catalogs leave out.
-func (r *run) explain(err error, target *catalog.Table) {
+func (c *Committer) explain(err error, target *catalog.Table) {
 	var failure *catalog.WriteError
 	if !errors.As(err, &failure) || !failure.Rejected {
 		return
 	}
-	if i := slices.IndexFunc(r.Plan.Additions, func(a plan.Addition) bool { return !target.Encloses(a.Path) }); i >= 0 {
+	// The hint is a courtesy, so a failure to read the additions only leaves it out.
+	outside, _ := c.plan.Additions.Find(func(a *plan.Addition) bool { return !target.Encloses(a.Path) })
+	if outside != nil {
 		failure.Err = fmt.Errorf("%w; %s lies outside the table's location %s, which some catalogs forbid: "+
 			"if this one does, copy the files below that location, or create the table where they are",
-			failure.Err, r.Plan.Additions[i].Path, target.Metadata().Location())
+			failure.Err, outside.Path, target.Metadata().Location())
 	}
 }
 
-func (r *run) creation(ctx context.Context) (*change, error) {
-	shape := r.Plan.Shape
+func (c *Committer) creation(ctx context.Context) (*change, error) {
+	shape := c.plan.Shape
 	schema, err := shape.Root.ToIceberg(0, nil)
 	if err != nil {
 		return nil, err
@@ -95,14 +97,14 @@ func (r *run) creation(ctx context.Context) (*change, error) {
 	}
 	maps.Copy(blueprint.Properties, shape.Properties)
 	if shape.CreatesNamespace {
-		if err := r.Catalog.CreateNamespace(ctx, r.Plan.Table); err != nil {
+		if err := c.Catalog.CreateNamespace(ctx, c.plan.Table); err != nil {
 			return nil, fmt.Errorf("creating its namespace: %w", err)
 		}
 	}
-	staged, updates, err := r.Catalog.Stage(ctx, r.Plan.Table, blueprint)
+	staged, updates, err := c.Catalog.Stage(ctx, c.plan.Table, blueprint)
 	switch {
 	case errors.Is(err, catalog.ErrCannotStage):
-		return nil, r.createEmpty(ctx, blueprint, err)
+		return nil, c.createEmpty(ctx, blueprint, err)
 	case errors.Is(err, icebergcatalog.ErrTableAlreadyExists):
 		return nil, &catalog.WriteError{Err: err, Stale: true}
 	case err != nil:
@@ -112,62 +114,64 @@ func (r *run) creation(ctx context.Context) (*change, error) {
 }
 
 // createEmpty is the first of two commits. The catalog numbers the columns anew, which files with embedded ids may not survive.
-func (r *run) createEmpty(ctx context.Context, blueprint catalog.Blueprint, cause error) error {
-	fresh := r.Plan.Shape.Root.Clone()
+func (c *Committer) createEmpty(ctx context.Context, blueprint catalog.Blueprint, cause error) error {
+	fresh := c.plan.Shape.Root.Clone()
 	for path := range fresh.Walk() {
 		path.Field().ID = column.NoID
 	}
-	if fresh.Number(0); fresh.JSON() != r.Plan.Shape.Root.JSON() {
+	fresh.Number(0)
+	if fresh.JSON() != c.plan.Shape.Root.JSON() {
 		return fmt.Errorf("%w; without it the field ids in the files cannot be kept, so rewrite them without ids", cause)
 	}
-	if r.createdEmpty {
+	if c.createdEmpty {
 		return errors.New("the catalog said that it created the table, but does not show it")
 	}
 	// The mapping follows with the files, once the ids are certain.
 	delete(blueprint.Properties, table.DefaultNameMappingKey)
-	if err := r.Catalog.CreateEmpty(ctx, r.Plan.Table, blueprint); err != nil {
+	if err := c.Catalog.CreateEmpty(ctx, c.plan.Table, blueprint); err != nil {
 		return err
 	}
-	r.createdEmpty = true
+	c.createdEmpty = true
 	return errCreatedEmpty
 }
 
-func (r *run) alteration(current *catalog.Table) (*change, error) {
-	base, shape := current.Metadata(), r.Plan.Shape
+func (c *Committer) alteration(current *catalog.Table) (*change, error) {
+	base, shape := current.Metadata(), c.plan.Shape
 	var head *int64
 	if s := base.CurrentSnapshot(); s != nil {
 		head = &s.SnapshotID
 	}
-	c := &change{target: current, schema: base.CurrentSchema(), requirements: []table.Requirement{
+	ch := &change{target: current, schema: base.CurrentSchema(), requirements: []table.Requirement{
 		table.AssertTableUUID(base.TableUUID()), table.AssertRefSnapshotID(table.MainBranch, head),
 		table.AssertCurrentSchemaID(base.CurrentSchema().ID), table.AssertLastAssignedFieldID(base.LastColumnID()),
 		table.AssertDefaultSpecID(base.DefaultPartitionSpec()),
 	}}
 	if len(shape.Changes) > 0 {
-		if err := c.evolve(base, shape.Root, shape.Identifiers); err != nil {
+		if err := ch.evolve(base, shape.Root, shape.Identifiers); err != nil {
 			return nil, err
 		}
 	}
 	if shape.Mapping != base.Properties()[table.DefaultNameMappingKey] {
-		c.updates = append(c.updates, table.NewSetPropertiesUpdate(iceberg.Properties{table.DefaultNameMappingKey: shape.Mapping}))
+		ch.updates = append(ch.updates, table.NewSetPropertiesUpdate(iceberg.Properties{table.DefaultNameMappingKey: shape.Mapping}))
 	}
-	return c, nil
+	return ch, nil
 }
 
 // evolve makes root the current schema, under the id that the catalog will give it, since the snapshot names that id.
-func (c *change) evolve(base table.Metadata, root *column.Field, identifiers []int) (err error) {
-	if c.schema, err = root.ToIceberg(0, identifiers); err != nil {
+func (ch *change) evolve(base table.Metadata, root *column.Field, identifiers []int) (err error) {
+	ch.schema, err = root.ToIceberg(0, identifiers)
+	if err != nil {
 		return err
 	}
 	for _, earlier := range base.Schemas() {
-		if earlier.Equals(c.schema) {
-			c.schema = earlier
-			c.updates = append(c.updates, table.NewSetCurrentSchemaUpdate(earlier.ID))
+		if earlier.Equals(ch.schema) {
+			ch.schema = earlier
+			ch.updates = append(ch.updates, table.NewSetCurrentSchemaUpdate(earlier.ID))
 			return nil
 		}
-		c.schema.ID = max(c.schema.ID, earlier.ID+1)
+		ch.schema.ID = max(ch.schema.ID, earlier.ID+1)
 	}
 	const lastAdded = -1
-	c.updates = append(c.updates, table.NewAddSchemaUpdate(c.schema), table.NewSetCurrentSchemaUpdate(lastAdded))
+	ch.updates = append(ch.updates, table.NewAddSchemaUpdate(ch.schema), table.NewSetCurrentSchemaUpdate(lastAdded))
 	return nil
 }

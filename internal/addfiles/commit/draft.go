@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,8 +17,11 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/manifest"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 const (
@@ -50,39 +54,40 @@ type draft struct {
 	own, perAttempt []string
 }
 
-// prepareDraft writes the manifests of the added files, unless those of the last attempt still serve.
-func (r *run) prepareDraft(ctx context.Context, c *change) error {
-	shape := r.Plan.Shape
-	basis := fmt.Sprint(c.target.Metadata().TableUUID(), c.target.MetadataFolder(), shape.FormatVersion, shape.Spec.ID, c.schema.ID,
-		shape.Root.JSON(), shape.Mapping, r.Plan.Digest)
-	if d := r.draft; d != nil && d.basis == basis {
-		d.target = c.target
+// prepareDraft writes the manifests of the added files, unless those of the last attempt are still right.
+func (c *Committer) prepareDraft(ctx context.Context, ch *change) error {
+	shape := c.plan.Shape
+	basis := fmt.Sprint(ch.target.Metadata().TableUUID(), ch.target.MetadataFolder(), shape.FormatVersion, shape.Spec.ID, ch.schema.ID,
+		shape.Root.JSON(), shape.Mapping, c.plan.Digest)
+	if d := c.draft; d != nil && d.basis == basis {
+		d.target = ch.target
 		d.remove(ctx, d.perAttempt)
 		d.perAttempt = nil
 		return nil
 	}
-	r.discard(ctx)
-	encoder, err := manifest.NewEncoder(shape.FormatVersion, c.schema, shape.Spec)
+	c.discard(ctx)
+	encoder, err := manifest.NewEncoder(shape.FormatVersion, ch.schema, shape.Spec)
 	if err != nil {
 		return err
 	}
 	d := &draft{
 		basis: basis, snapshotID: 1 + rand.Int64N(math.MaxInt64), name: ownMark + uuid.NewString()[len(ownMark):],
-		target: c.target, encoder: encoder,
+		target: ch.target, encoder: encoder,
 	}
-	r.draft = d
+	c.draft = d
 
 	// Equal shares keep all cores busy to the end.
-	count := (len(r.Plan.Additions) + filesPerManifest - 1) / filesPerManifest
+	additions := c.plan.Additions
+	count := (additions.Len() + filesPerManifest - 1) / filesPerManifest
 	written := make([][]iceberg.ManifestFile, count)
 	pool, ctx := errgroup.WithContext(ctx)
 	pool.SetLimit(cap(encoders))
 	for i := range count {
-		share := r.Plan.Additions[i*len(r.Plan.Additions)/count : (i+1)*len(r.Plan.Additions)/count]
+		share := additions.Slice(i*additions.Len()/count, (i+1)*additions.Len()/count)
 		pool.Go(finding.Guarded(func() (err error) {
 			encoders <- struct{}{}
 			defer func() { <-encoders }()
-			written[i], err = r.writeAdded(ctx, share)
+			written[i], err = c.writeAdded(ctx, share)
 			return err
 		}))
 	}
@@ -91,47 +96,56 @@ func (r *run) prepareDraft(ctx context.Context, c *change) error {
 	return err
 }
 
-func (r *run) targetSize() int {
-	return max(iceberg.Properties(r.Plan.Shape.Properties).GetInt(targetSizeKey, defaultTargetSize), 1)
+func (c *Committer) targetSize() int {
+	return max(iceberg.Properties(c.plan.Shape.Properties).GetInt(targetSizeKey, defaultTargetSize), 1)
 }
 
 // writeAdded writes one manifest, or several if the table's target size asks for it.
-func (r *run) writeAdded(ctx context.Context, additions []plan.Addition) (files []iceberg.ManifestFile, err error) {
+func (c *Committer) writeAdded(ctx context.Context, additions spill.Run[plan.Addition]) (files []iceberg.ManifestFile, err error) {
 	var (
-		d, targetSize = r.draft, r.targetSize()
-		readStats     = r.NewStatsReader()
-		metrics       entry.Metrics
+		d, targetSize = c.draft, c.targetSize()
+		cursor        = additions.Cursor()
+		entries       entryMaker
 	)
-	for len(additions) > 0 && ctx.Err() == nil {
+	for next := cursor.Next(); next != nil && ctx.Err() == nil; {
 		w, taken := d.encoder.NewWriter(d.snapshotID), 0
-		for ; taken < len(additions) && (taken == 0 || w.Size() < targetSize); taken++ {
-			a := additions[taken]
-			f := manifest.DataFile{Path: a.Path, Format: a.Format, Rows: a.Rows, Size: a.Size, Partition: a.Partition}
-			if a.Binding != nil {
-				stats, err := readStats(a.File)
-				if err != nil {
-					return nil, err
-				}
-				a.Binding.Measure(&metrics, stats)
-				f.Metrics, f.SplitOffsets = metrics.Columns, stats.SplitOffsets
-			}
-			if err := w.Add(&f); err != nil {
+		for ; next != nil && (taken == 0 || w.Size() < targetSize); next = cursor.Next() {
+			if err := entries.add(w, next); err != nil {
 				return nil, err
 			}
+			taken++
 		}
-		file, err := r.store(ctx, w, &d.own)
+		file, err := c.store(ctx, w, &d.own)
 		if err != nil {
 			return nil, err
 		}
-		files, additions = append(files, file), additions[taken:]
-		r.Written(taken)
+		files = append(files, file)
+		c.Written(taken)
 	}
-	return files, ctx.Err()
+	return files, cmp.Or(cursor.Err(), ctx.Err())
+}
+
+// entryMaker keeps the memory that one file's metrics take for the next.
+type entryMaker struct {
+	stats   format.Stats
+	metrics entry.Metrics
+}
+
+func (m *entryMaker) add(w *manifest.Writer, a *plan.Addition) error {
+	f := manifest.DataFile{Path: a.Path, Format: a.Facts.Format, Rows: a.Facts.Rows, Size: a.Size, Partition: a.Tuple}
+	if a.Binding != nil {
+		if err := m.stats.Decode(a.Facts.Stats); err != nil {
+			return err
+		}
+		a.Binding.Measure(&m.metrics, &m.stats)
+		f.Metrics, f.SplitOffsets = m.metrics.Columns, m.stats.SplitOffsets
+	}
+	return w.Add(&f)
 }
 
 // store finishes a manifest and notes its location in ledger.
-func (r *run) store(ctx context.Context, w *manifest.Writer, ledger *[]string) (iceberg.ManifestFile, error) {
-	d := r.draft
+func (c *Committer) store(ctx context.Context, w *manifest.Writer, ledger *[]string) (iceberg.ManifestFile, error) {
+	d := c.draft
 	d.mu.Lock()
 	location := fmt.Sprintf("%s%s-m%d.avro", d.target.MetadataFolder(), d.name, d.manifests)
 	d.manifests++
@@ -142,7 +156,7 @@ func (r *run) store(ctx context.Context, w *manifest.Writer, ledger *[]string) (
 	if err := d.target.WriteFile(ctx, location, written.Bytes); err != nil {
 		return nil, fmt.Errorf("writing the manifest %s: %w", location, err)
 	}
-	r.Listings.Put(catalog.ListingName(written.File), written.Listing)
+	c.Listings.Put(history.ListingName(written.File), written.Listing)
 	return written.File, nil
 }
 

@@ -19,18 +19,18 @@ const (
 
 // merge returns the parent's manifests, with our own small ones joined once there are many.
 // Those of other writers are left to them.
-func (r *run) merge(ctx context.Context, inherited []iceberg.ManifestFile) ([]iceberg.ManifestFile, error) {
-	properties, targetSize := iceberg.Properties(r.Plan.Shape.Properties), int64(r.targetSize())
+func (c *Committer) merge(ctx context.Context, inherited []iceberg.ManifestFile) ([]iceberg.ManifestFile, error) {
+	properties, targetSize := iceberg.Properties(c.plan.Shape.Properties), int64(c.targetSize())
 	var small, kept []iceberg.ManifestFile
 	for _, m := range inherited {
 		if strings.HasPrefix(path.Base(m.FilePath()), ownMark) && m.ManifestContent() == iceberg.ManifestContentData &&
-			int(m.PartitionSpecID()) == r.Plan.Shape.Spec.ID && m.Length() < targetSize/2 && liveFiles(m) < filesPerManifest/2 {
+			int(m.PartitionSpecID()) == c.plan.Shape.Spec.ID && m.Length() < targetSize/2 && liveFiles(m) < filesPerManifest/2 {
 			small = append(small, m)
 		} else {
 			kept = append(kept, m)
 		}
 	}
-	if !properties.GetBool(mergeEnabledKey, true) || len(small)+len(r.draft.added) < properties.GetInt(mergeCountKey, defaultMergeCount) {
+	if !properties.GetBool(mergeEnabledKey, true) || len(small)+len(c.draft.added) < properties.GetInt(mergeCountKey, defaultMergeCount) {
 		return inherited, nil
 	}
 	var merged []iceberg.ManifestFile
@@ -39,7 +39,7 @@ func (r *run) merge(ctx context.Context, inherited []iceberg.ManifestFile) ([]ic
 		for ; n < len(small) && files+liveFiles(small[n]) <= filesPerManifest && size+small[n].Length() <= targetSize; n++ {
 			files, size = files+liveFiles(small[n]), size+small[n].Length()
 		}
-		joined, err := r.join(ctx, small[:n])
+		joined, err := c.join(ctx, small[:n])
 		if err != nil {
 			return nil, err
 		}
@@ -51,11 +51,11 @@ func (r *run) merge(ctx context.Context, inherited []iceberg.ManifestFile) ([]ic
 func liveFiles(m iceberg.ManifestFile) int { return int(m.AddedDataFiles() + m.ExistingDataFiles()) }
 
 // join writes one manifest in place of several. It also returns those that have another layout.
-func (r *run) join(ctx context.Context, manifests []iceberg.ManifestFile) ([]iceberg.ManifestFile, error) {
+func (c *Committer) join(ctx context.Context, manifests []iceberg.ManifestFile) ([]iceberg.ManifestFile, error) {
 	if len(manifests) == 1 {
 		return manifests, nil
 	}
-	d := r.draft
+	d := c.draft
 	w := d.encoder.NewWriter(d.snapshotID)
 	var left []iceberg.ManifestFile
 	for _, m := range manifests {
@@ -74,6 +74,6 @@ func (r *run) join(ctx context.Context, manifests []iceberg.ManifestFile) ([]ice
 	if len(manifests)-len(left) < 2 {
 		return manifests, nil
 	}
-	joined, err := r.store(ctx, w, &d.perAttempt)
+	joined, err := c.store(ctx, w, &d.perAttempt)
 	return append([]iceberg.ManifestFile{joined}, left...), err
 }

@@ -12,39 +12,40 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 )
 
-// addSnapshot writes the metadata files of an append, and adds it to the change with the table's new record.
-func (r *run) addSnapshot(ctx context.Context, c *change) error {
-	if err := r.prepareDraft(ctx, c); err != nil {
+// addSnapshot writes the metadata files of an append, and adds it to the change with the table's new watermark.
+func (c *Committer) addSnapshot(ctx context.Context, ch *change) error {
+	if err := c.prepareDraft(ctx, ch); err != nil {
 		return err
 	}
-	d, base := r.draft, c.target.Metadata()
+	d, base := c.draft, ch.target.Metadata()
 	d.attempts++
 	parent := base.CurrentSnapshot()
 	d.parent = 0
 	snapshot := &table.Snapshot{
-		SnapshotID: d.snapshotID, SchemaID: &c.schema.ID, Summary: r.summary(parent),
+		SnapshotID: d.snapshotID, SchemaID: &ch.schema.ID, Summary: c.summary(parent),
 		// A table's history must not run backwards, whatever this machine's clock says.
 		TimestampMs:  max(time.Now().UnixMilli(), base.LastUpdatedMillis()),
 		ManifestList: fmt.Sprintf("%ssnap-%d-%d-%s.avro", d.target.MetadataFolder(), d.snapshotID, d.attempts, d.name),
 	}
-	if r.Plan.Shape.FormatVersion > 1 {
+	if c.plan.Shape.FormatVersion > 1 {
 		snapshot.SequenceNumber = base.LastSequenceNumber() + 1
 	}
 	var inherited []iceberg.ManifestFile
 	if parent != nil {
 		snapshot.ParentSnapshotID, d.parent = &parent.SnapshotID, parent.SnapshotID
-		var err error
-		if inherited, err = d.target.Manifests(ctx, parent); err != nil {
+		current, err := d.target.Manifests(ctx, parent)
+		if err != nil {
 			return fmt.Errorf("reading the current manifest list: %w", err)
 		}
-		if inherited, err = r.merge(ctx, inherited); err != nil {
+		inherited, err = c.merge(ctx, current)
+		if err != nil {
 			return err
 		}
 	}
-	list, err := encodeList(r.Plan.Shape.FormatVersion, snapshot, base.NextRowID(), slices.Concat(d.added, inherited))
+	list, err := encodeList(c.plan.Shape.FormatVersion, snapshot, base.NextRowID(), slices.Concat(d.added, inherited))
 	if err == nil {
 		d.perAttempt = append(d.perAttempt, snapshot.ManifestList)
 		err = d.target.WriteFile(ctx, snapshot.ManifestList, list)
@@ -53,16 +54,27 @@ func (r *run) addSnapshot(ctx context.Context, c *change) error {
 		return fmt.Errorf("writing the manifest list %s: %w", snapshot.ManifestList, err)
 	}
 
-	record := r.Plan.Record
-	record.SnapshotID, record.Sequence = snapshot.SnapshotID, snapshot.SequenceNumber
-	if parent == nil && record.NothingRetired {
-		record.First = snapshot.SnapshotID
-	}
-	if record.TotalRecords, err = strconv.ParseInt(snapshot.Summary.Properties["total-records"], 10, 64); err != nil {
-		record.TotalRecords = -1
-	}
-	c.updates = append(c.updates, table.NewAddSnapshotUpdate(snapshot), moveMain(base, snapshot.SnapshotID), table.NewSetPropertiesUpdate(record.Properties()))
+	ch.updates = append(ch.updates, table.NewAddSnapshotUpdate(snapshot), moveMain(base, snapshot.SnapshotID))
+	ch.updates = append(ch.updates, watermarkUpdates(c.plan.Watermark, base, snapshot)...)
 	return nil
+}
+
+// watermarkUpdates completes the plan's watermark with what only the commit knows.
+func watermarkUpdates(w history.Watermark, base table.Metadata, s *table.Snapshot) []table.Update {
+	w.SnapshotID, w.Sequence = s.SnapshotID, s.SequenceNumber
+	if s.ParentSnapshotID == nil && w.NothingRetired {
+		w.First = s.SnapshotID
+	}
+	w.TotalRecords = -1
+	if rows, known := total(s, "records"); known {
+		w.TotalRecords = rows
+	}
+	properties := w.Properties()
+	updates := []table.Update{table.NewSetPropertiesUpdate(properties)}
+	if key := history.FutureTimesKey; properties[key] == "" && base.Properties()[key] != "" {
+		updates = append(updates, table.NewRemovePropertiesUpdate([]string{key}))
+	}
+	return updates
 }
 
 // encodeList also gives a version 3 snapshot its range of row ids.
@@ -101,29 +113,15 @@ func orZero[T int | int64](p *T) T {
 }
 
 // fileSetKey lets a snapshot be matched with the plan that was reviewed for it.
-const fileSetKey = plan.PropertyPrefix + "file-set"
+const fileSetKey = history.PropertyPrefix + "file-set"
 
-func (r *run) summary(parent *table.Snapshot) *table.Summary {
-	var (
-		size       int64
-		partitions = map[string]bool{}
-		key        []byte
-	)
-	for _, a := range r.Plan.Additions {
-		size, key = size+a.Size, key[:0]
-		for _, v := range a.Partition {
-			key = append(strconv.AppendBool(strconv.AppendInt(key, int64(len(v)), 10), v == nil), v...)
-		}
-		if !partitions[string(key)] {
-			partitions[string(key)] = true
-		}
-	}
+func (c *Committer) summary(parent *table.Snapshot) *table.Summary {
 	properties := iceberg.Properties{
-		plan.VersionKey: strconv.Itoa(plan.RecordVersion), fileSetKey: r.Plan.Digest,
-		"engine-name": "terraform-provider-iceberg", "changed-partition-count": strconv.Itoa(len(partitions)),
+		history.VersionKey: strconv.Itoa(history.Version), fileSetKey: c.plan.Digest,
+		"engine-name": "terraform-provider-iceberg", "changed-partition-count": strconv.Itoa(c.plan.AddedPartitions),
 	}
 	for what, added := range map[string]int64{
-		"data-files": r.Plan.Added.Files, "records": r.Plan.Added.Rows, "files-size": size,
+		"data-files": c.plan.Added.Files, "records": c.plan.Added.Rows, "files-size": c.plan.AddedBytes,
 		"delete-files": 0, "position-deletes": 0, "equality-deletes": 0,
 	} {
 		if added > 0 {

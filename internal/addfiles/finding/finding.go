@@ -1,12 +1,12 @@
 package finding
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// Finding is one cause. Files with the same cause share one value.
+// Finding is one cause. It never changes, so files with the same cause may share one.
 type Finding struct {
 	Code Code
 	// Cause says what is wrong, in plain text and without the remedy.
@@ -29,11 +29,27 @@ type Row struct {
 	*Finding
 }
 
-// SortRows orders rows by table, then path.
-func SortRows(rows []Row) {
-	slices.SortFunc(rows, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.File, b.File))
-	})
+// Key implements spill.Record, for the rows of one table.
+func (r *Row) Key() string { return r.File }
+
+// Transcode implements spill.Record.
+func (r *Row) Transcode(c *spill.Coder) {
+	spill.Text(c, &r.File)
+	spill.Text(c, &r.Table)
+	Transcode(c, &r.Finding)
+}
+
+// Transcode is for a finding, or nil, in a record of a run.
+func Transcode(c *spill.Coder, f **Finding) {
+	var fields Finding
+	if *f != nil {
+		fields = **f
+	}
+	spill.Text(c, &fields.Code)
+	spill.Text(c, &fields.Cause)
+	if *f == nil && fields.Code != "" {
+		*f = new(fields)
+	}
 }
 
 // examplesPerCode bounds a tally, which has to fit in a diagnostic.
@@ -49,17 +65,18 @@ type Count struct {
 }
 
 // TallyOf counts rows.
-func TallyOf(rows []Row) Tally {
+func TallyOf(rows spill.Run[Row]) (Tally, error) {
 	t := Tally{}
-	for _, row := range rows {
+	err := rows.Each(func(row *Row) error {
 		c := t[row.Code]
 		c.Files++
 		if len(c.Examples) < examplesPerCode {
 			c.Examples = append(c.Examples, Plain(row.File)+": "+row.Cause)
 		}
 		t[row.Code] = c
-	}
-	return t
+		return nil
+	})
+	return t, err
 }
 
 // Add merges other into t.

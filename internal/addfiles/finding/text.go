@@ -51,3 +51,12 @@ func Abridge(items []string, limit int) []string {
 	}
 	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
 }
+
+// Texts writes each item as plain text.
+func Texts[T fmt.Stringer](items []T) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = Plain(item.String())
+	}
+	return out
+}

@@ -1,23 +1,26 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// class is the files that the fold cannot tell apart. Checks are run once a
+// class is the Parquet files that the fold cannot tell apart. Checks are run once a
 // class, since a table of a million files has a handful of them.
 type class struct {
 	classKey
-	// nullFree is by Field.Index, and includes pins taken on trust.
+	// nullFree is by Field.Index, and includes required columns taken on trust.
 	nullFree []bool
-	// violation and doubt are what the pins make of the class.
+	// violation and doubt are what required_columns makes of the class.
 	violation, doubt *finding.Finding
 	hasUnsigned      bool
+
+	members members
 
 	// The rest is set anew by each fold.
 	group *group
@@ -28,78 +31,122 @@ type class struct {
 type classKey struct {
 	schema *format.Schema
 	nulls  format.Nulls
-	layout *layout
+	keys   *hiveKeys
 }
 
-// classify checks the pins and unsigned ranges of Parquet files, and makes candidates of those that pass.
-func (p *planner) classify(indexes []int) error {
-	classes := map[classKey]*class{}
-	for _, i := range indexes {
-		f := p.Files[i]
-		key := classKey{schema: f.Schema, nulls: f.Nulls, layout: p.folders.of(i).layout}
-		c := classes[key]
-		if c == nil {
-			c = &class{classKey: key, nullFree: f.Schema.NullFree(f.Nulls)}
-			c.hasUnsigned = slices.ContainsFunc(f.Schema.Leaves, func(l format.Leaf) bool { return l.Unsigned32 })
-			p.checkPins(c)
-			classes[key] = c
-		}
-		violation, doubt := c.violation, c.doubt
-		if c.hasUnsigned {
-			overflow, unproven, err := p.checkUnsigned(f)
-			if err != nil {
-				return err
-			}
-			violation, doubt = cmp.Or(overflow, violation), cmp.Or(doubt, unproven)
-		}
-		switch {
-		case violation != nil:
-			p.fail(i, violation)
-		case !p.Options.AcceptUnchecked && (doubt != nil || f.Schema.Misread != nil):
-			p.fail(i, cmp.Or(doubt, f.Schema.Misread))
-		default:
-			if doubt != nil {
-				p.warn("files are added on trust: %s", doubt.Cause)
-			}
-			p.candidates = append(p.candidates, candidate{index: i, class: c})
+// members sums up the files of a class that are candidates.
+type members struct {
+	files int
+	// first is the path of the first, and last the folder of the latest.
+	first string
+	last  *folder
+	// values says what their folders' values look like, by key.
+	values map[string]valueKinds
+}
+
+// classes are all that a table's files have.
+type classes struct {
+	byKey  map[classKey]*class
+	latest *class
+	// withMembers are in the order of their first files.
+	withMembers []*class
+	// candidates also counts ORC and Avro files, which have no class.
+	candidates int
+}
+
+// classOf returns nil for an ORC or Avro file.
+func (p *planner) classOf(f *inspect.File) *class {
+	if f.Facts.Format != format.Parquet {
+		return nil
+	}
+	all, key := &p.classes, classKey{schema: f.Facts.Schema, nulls: f.Facts.Nulls, keys: p.folders.of(f).keys}
+	if all.latest != nil && all.latest.classKey == key {
+		return all.latest
+	}
+	c := all.byKey[key]
+	if c == nil {
+		c = &class{classKey: key, nullFree: key.schema.NullFree(key.nulls)}
+		c.hasUnsigned = slices.ContainsFunc(key.schema.Leaves, func(l format.Leaf) bool { return l.Unsigned32 })
+		p.checkRequired(c)
+		all.byKey[key] = c
+	}
+	all.latest = c
+	return c
+}
+
+// enlist counts a candidate.
+func (p *planner) enlist(f *inspect.File, c *class) {
+	p.classes.candidates++
+	if c == nil {
+		return
+	}
+	m := &c.members
+	if m.files == 0 {
+		m.first, m.values = f.Path, map[string]valueKinds{}
+		p.classes.withMembers = append(p.classes.withMembers, c)
+	}
+	m.files++
+	if folder := p.folders.of(f); folder != m.last && p.Metadata == nil {
+		m.last = folder
+		for _, h := range folder.hive {
+			m.values[h.Key] |= kindOf(h)
 		}
 	}
-	slices.SortFunc(p.candidates, func(a, b candidate) int { return cmp.Compare(a.index, b.index) })
-	return nil
+}
+
+// eachCandidate visits the files that have passed every check so far.
+func (p *planner) eachCandidate(visit func(*inspect.File, *class) error) error {
+	return spill.Join(p.Files, p.rejected, func(f *inspect.File, rejected []finding.Row) error {
+		if len(rejected) > 0 || !needsVerdict(f) {
+			return nil
+		}
+		return visit(f, p.classOf(f))
+	})
+}
+
+// reject takes candidates out, and counts the others anew.
+func (p *planner) reject(rows spill.Run[finding.Row]) (err error) {
+	p.rejected, err = spill.Merge(p.scratch, p.rejected, rows)
+	if err != nil {
+		return err
+	}
+	for _, c := range p.classes.withMembers {
+		c.members = members{}
+	}
+	p.classes.withMembers, p.classes.candidates = nil, 0
+	return p.eachCandidate(func(f *inspect.File, c *class) error {
+		p.enlist(f, c)
+		return nil
+	})
 }
 
 // group is the candidates that have one canonical schema.
 type group struct {
 	evolve.Group
-	first *File
+	// first is the path of its first file.
+	first string
 	// fate is the error of its files if it is incompatible.
 	fate *finding.Finding
 }
 
 // regroup sorts the candidates into groups, in the order of their first files.
-func (p *planner) regroup() (groups []*group, classes []*class) {
+func (p *planner) regroup() (groups []*group) {
 	type groupKey struct {
 		canonical string
 		hasIDs    bool
 	}
-	byKey, seen := map[groupKey]*group{}, map[*class]bool{}
-	for _, cand := range p.candidates {
-		c := cand.class
-		if c == nil {
-			continue
+	byKey := map[groupKey]*group{}
+	for _, c := range p.classes.withMembers {
+		key := groupKey{c.schema.Canonical, c.schema.HasIDs}
+		if byKey[key] == nil {
+			byKey[key] = &group{Group: p.groupOf(c), first: c.members.first}
+			groups = append(groups, byKey[key])
 		}
-		if !seen[c] {
-			seen[c], classes = true, append(classes, c)
-			key := groupKey{c.schema.Canonical, c.schema.HasIDs}
-			if c.group = byKey[key]; c.group == nil {
-				c.group = &group{Group: p.groupOf(c), first: p.Files[cand.index]}
-				byKey[key], groups = c.group, append(groups, c.group)
-			}
-			c.group.narrowTo(p.groupOf(c))
-		}
-		c.group.Files++
+		c.group = byKey[key]
+		c.group.narrowTo(p.groupOf(c))
+		c.group.Files += c.members.files
 	}
-	return groups, classes
+	return groups
 }
 
 // groupOf is a class as a group of its own.
@@ -108,7 +155,7 @@ func (p *planner) groupOf(c *class) evolve.Group {
 	if p.Metadata != nil {
 		spec := p.Metadata.PartitionSpec()
 		for _, f := range spec.Fields() {
-			if isIdentity(f) && c.layout.fills(f.Name) {
+			if isIdentity(f) && c.keys.fills(f.Name) {
 				g.Filled[f.SourceID()] = true
 			}
 		}

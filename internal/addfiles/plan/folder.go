@@ -9,75 +9,96 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 )
 
-// folder is the Hive folders of one directory.
+// folder is the partition values that the source gives some files.
 type folder struct {
-	hive   []location.HiveFolder
-	layout *layout
+	partition source.Partition
+	hive      []location.HiveFolder
+	keys      *hiveKeys
 }
 
-// layout is a folder's keys and which of them are null. Equal layouts are one value.
-type layout struct {
-	keys   []string
+// hiveKeys are a folder's keys and which of them have a value. Equal ones are one pointer.
+type hiveKeys struct {
+	names  []string
 	filled map[string]bool
 }
 
-func (l *layout) fills(key string) bool { return l.filled[key] }
+func (k *hiveKeys) fills(key string) bool { return k.filled[key] }
 
-// folderIndex knows the folder of each new file.
-type folderIndex struct {
-	byFile []*folder
+// folders unpacks partition values, once for files that come together.
+type folders struct {
+	enabled     bool
+	latest      *folder
+	bySignature map[string]*hiveKeys
 	// keys are those of all the table's files, registered ones too, so that a file's fate does not depend on when it came.
 	keys map[string]bool
 }
 
-func (x folderIndex) of(file int) *folder { return x.byFile[file] }
-
-func indexFolders(files []*File, hivePartitioning bool) folderIndex {
-	x := folderIndex{byFile: make([]*folder, len(files)), keys: map[string]bool{}}
-	if !slices.ContainsFunc(files, func(f *File) bool { return f.Standing == New }) {
-		return x
-	}
-	layouts := map[string]*layout{}
-	var last *folder
-	lastPath := ""
-	for i, f := range files {
-		path := ""
-		if hivePartitioning {
-			path = location.Folder(f.Path[f.HiveFrom:])
-		}
-		if last == nil || path != lastPath {
-			last, lastPath = x.newFolder(location.HiveFolders(path), layouts), path
-		}
-		if f.Standing == New {
-			x.byFile[i] = last
-		}
-	}
-	return x
+func newFolders(hivePartitioning bool) folders {
+	return folders{enabled: hivePartitioning, bySignature: map[string]*hiveKeys{}, keys: map[string]bool{}}
 }
 
-func (x folderIndex) newFolder(hive []location.HiveFolder, layouts map[string]*layout) *folder {
-	var signature strings.Builder
+// of also takes note of the file's keys.
+func (x *folders) of(f *inspect.File) *folder {
+	var partition source.Partition
+	if x.enabled {
+		partition = f.Partition
+	}
+	if x.latest == nil || x.latest.partition != partition {
+		hive := partition.Values()
+		x.latest = &folder{partition: partition, hive: hive, keys: x.keysOf(hive)}
+	}
+	return x.latest
+}
+
+func (x *folders) keysOf(hive []location.HiveFolder) *hiveKeys {
+	var signature []byte
 	for _, h := range hive {
-		signature.WriteString(strconv.Quote(h.Key) + strconv.FormatBool(h.Null))
+		signature = strconv.AppendBool(strconv.AppendQuote(signature, h.Key), h.Null)
 	}
-	l := layouts[signature.String()]
-	if l == nil {
-		l = &layout{filled: map[string]bool{}}
+	k := x.bySignature[string(signature)]
+	if k == nil {
+		k = &hiveKeys{filled: map[string]bool{}}
 		for _, h := range hive {
-			l.keys, l.filled[h.Key], x.keys[h.Key] = append(l.keys, h.Key), !h.Null, true
+			k.names = append(k.names, h.Key)
+			k.filled[h.Key], x.keys[h.Key] = !h.Null, true
 		}
-		layouts[signature.String()] = l
+		x.bySignature[string(signature)] = k
 	}
-	return &folder{hive: hive, layout: l}
+	return k
 }
 
-// shaping yields the folders of the candidates that a new table is made from.
-func (p *planner) shaping(yield func(*folder) bool) {
-	for _, c := range p.candidates {
-		if c.class != nil && c.class.group.Verdict.Allowed() && !yield(p.folders.of(c.index)) {
+// valueKinds is a set of what folder values can look like.
+type valueKinds uint8
+
+const (
+	integerValue valueKinds = 1 << iota
+	dateValue
+	otherValue
+)
+
+func kindOf(h location.HiveFolder) valueKinds {
+	if h.Null {
+		return 0
+	}
+	// "007" stays text, so that it and "7" remain different keys.
+	if n, err := strconv.ParseInt(h.Value, 10, 64); err == nil && strconv.FormatInt(n, 10) == h.Value {
+		return integerValue
+	}
+	if _, isDate := column.Of(column.Date).Parse(h.Value); isDate {
+		return dateValue
+	}
+	return otherValue
+}
+
+// shaping yields the classes that a new table is made from.
+func (p *planner) shaping(yield func(*class) bool) {
+	for _, c := range p.classes.withMembers {
+		if c.group.Verdict.Allowed() && !yield(c) {
 			return
 		}
 	}
@@ -85,14 +106,11 @@ func (p *planner) shaping(yield func(*folder) bool) {
 
 // folderKeys returns the keys of a new table's folders, in the order that most of its files have them.
 func (p *planner) folderKeys() []string {
-	byLayout := map[*layout]int{}
-	for f := range p.shaping {
-		byLayout[f.layout]++
-	}
 	files, orders := map[string]int{}, map[string][]string{}
-	for l, n := range byLayout {
-		order := strings.Join(l.keys, "/")
-		files[order], orders[order] = files[order]+n, l.keys
+	for c := range p.shaping {
+		order := strings.Join(c.keys.names, "/")
+		files[order] += c.members.files
+		orders[order] = c.keys.names
 	}
 	var keys []string
 	for _, order := range slices.SortedFunc(maps.Keys(files), func(a, b string) int {
@@ -135,27 +153,16 @@ func (p *planner) folderType(key string) column.Type {
 		}
 		return t
 	}
-	integers, dates, values := true, true, false
-	var last *folder
-	for f := range p.shaping {
-		if f == last {
-			continue
-		}
-		last = f
-		for _, h := range f.hive {
-			if h.Key == key && !h.Null {
-				// "007" stays text, so that it and "7" remain different keys.
-				n, err := strconv.ParseInt(h.Value, 10, 64)
-				_, isDate := column.Of(column.Date).Parse(h.Value)
-				integers, dates, values = integers && err == nil && strconv.FormatInt(n, 10) == h.Value, dates && isDate, true
-			}
-		}
+	var kinds valueKinds
+	for c := range p.shaping {
+		kinds |= c.members.values[key]
 	}
-	switch {
-	case values && integers:
+	switch kinds {
+	case integerValue:
 		return column.Of(column.Long)
-	case values && dates:
+	case dateValue:
 		return column.Of(column.Date)
+	default:
+		return column.Of(column.String)
 	}
-	return column.Of(column.String)
 }

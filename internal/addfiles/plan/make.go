@@ -1,41 +1,37 @@
 package plan
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 
 	"github.com/apache/iceberg-go/table"
-	"github.com/zeebo/xxh3"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-)
-
-// The format versions that this release writes.
-const (
-	MaxFormatVersion     = 3
-	defaultFormatVersion = 2
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 // planner is the state of one call of Make.
 type planner struct {
 	Input
-	plan    *Plan
-	version int
+	// space gets the runs of the plan, and scratch those on the way to it.
+	space, scratch *spill.Space
+	plan           *Plan
+	version        int
 	// existing is nil if the table is missing.
 	existing *evolve.Table
 	target   *evolve.Target
-	history  history
+	lineage  history.Lineage
+	seen     history.Seen
 
-	// fates holds each file's error, by its index in Files.
-	fates   []*finding.Finding
-	tally   tally
-	folders folderIndex
-	// pins are those that name a column.
-	pins []string
-	// candidates have passed every check so far.
-	candidates []candidate
+	counts  Counts
+	folders folders
+	// required are the entries of required_columns that name a column.
+	required []string
+	// rejected are the error rows so far. The other new files with rows are the candidates.
+	rejected spill.Run[finding.Row]
+	classes  classes
 	// readable is set once a new file has given a schema. Without one there is no verdict.
 	readable bool
 
@@ -47,29 +43,28 @@ type planner struct {
 	problems []string
 }
 
-// candidate is a new file on its way into the table.
-type candidate struct {
-	index int
-	// class is nil for an ORC or Avro file.
-	class *class
-}
-
-// Make plans one table. An error means that the statistics could not be read back.
-func Make(in Input) (*Plan, error) {
-	p := &planner{Input: in, plan: &Plan{Table: in.Table, Base: in.Metadata}, fates: make([]*finding.Finding, len(in.Files))}
-	if p.Obstacle == nil {
-		p.Obstacle = p.loadTable()
+// Make plans one table. An error is one of the runs.
+func Make(space *spill.Space, in Input) (*Plan, error) {
+	p := &planner{
+		Input: in, space: space, scratch: space.Scratch(), plan: &Plan{Table: in.Table, Base: in.Metadata},
+		seen:    history.Seen{Now: in.Now, HasExternalFiles: in.HasExternalFiles, Partial: in.LostRetired},
+		folders: newFolders(in.Options.HivePartitioning), classes: classes{byKey: map[classKey]*class{}}, counts: Counts{Files: in.Files.Len()},
 	}
-	p.folders = indexFolders(in.Files, in.Options.HivePartitioning)
+	defer p.scratch.Release()
+	if p.Refusal == nil {
+		p.Refusal = p.loadTable()
+	}
 	if err := p.screen(); err != nil {
 		return nil, err
 	}
-	if p.Obstacle != nil {
-		p.refusals = []string{p.Obstacle.Cause}
-	} else if err := p.settle(); err != nil {
+	if p.Refusal != nil {
+		p.refusals = []string{p.Refusal.Cause}
+	} else if err := p.foldUntilStable(); err != nil {
 		return nil, err
 	}
-	p.conclude()
+	if err := p.conclude(); err != nil {
+		return nil, err
+	}
 	return p.plan, nil
 }
 
@@ -79,33 +74,28 @@ func refusal(format string, args ...any) *finding.Finding {
 
 // loadTable returns what makes the table unfit for any commit, or nil.
 func (p *planner) loadTable() *finding.Finding {
-	p.history = noGap
 	if p.Metadata == nil {
-		if p.version = p.Options.FormatVersion; p.version == 0 {
-			p.version = defaultFormatVersion
-		}
+		p.version = cmp.Or(p.Options.FormatVersion, DefaultFormatVersion)
 		p.target = evolve.NewTarget(nil, p.Options.Evolution)
 		return nil
 	}
-	if p.version = p.Metadata.Version(); p.version > MaxFormatVersion {
+	p.version = p.Metadata.Version()
+	if p.version > MaxFormatVersion {
 		return refusal("it has format version %d, and this release writes up to %d; upgrade the provider", p.version, MaxFormatVersion)
 	}
 	if p.Metadata.Properties()["encryption.key-id"] != "" {
 		return refusal("it is an encrypted table, and plain files cannot be added to one; use another table")
 	}
-	record, err := ReadRecord(p.Metadata.Properties())
+	var err error
+	p.lineage, err = history.LineageOf(p.Metadata)
+	if w := p.lineage.Watermark; w != nil {
+		p.plan.SnapshotID = w.SnapshotID
+	}
 	if err != nil {
 		return refusal("%v", err)
 	}
-	if p.history = readHistory(p.Metadata, record); record != nil {
-		p.plan.SnapshotID = record.SnapshotID
-	}
-	if s := p.Metadata.CurrentSnapshot(); s != nil && s.Summary != nil && s.Summary.Properties[VersionKey] != "" {
-		if err := CheckVersion(s.Summary.Properties[VersionKey]); err != nil {
-			return refusal("%v", err)
-		}
-	}
-	if p.existing, err = schemaOf(p.Metadata); err != nil {
+	p.existing, err = schemaOf(p.Metadata)
+	if err != nil {
 		return refusal("its schema cannot be read: %v", err)
 	}
 	p.target = evolve.NewTarget(p.existing, p.Options.Evolution)
@@ -132,83 +122,6 @@ func schemaOf(metadata table.Metadata) (*evolve.Table, error) {
 	return t, nil
 }
 
-func (p *planner) warn(format string, args ...any) {
-	if text := finding.Plain(fmt.Sprintf(format, args...)); !slices.Contains(p.plan.Warnings, text) {
-		p.plan.Warnings = append(p.plan.Warnings, text)
-	}
-}
-
-// conclude gives the verdict, and with it the fate of every file that has none yet.
-func (p *planner) conclude() {
-	plan := p.plan
-	switch {
-	case len(p.refusals) > 0:
-		plan.Status, plan.Reason = StatusRefused, p.refusalReason()
-		shared := p.Obstacle
-		if shared == nil {
-			shared = refusal("the table is refused: %s", p.refusalCause())
-		}
-		p.failCandidates(func(*File) *finding.Finding { return shared })
-	case p.Metadata == nil && len(plan.Additions) == 0:
-		plan.Status = StatusNotCreated
-		p.release()
-	default:
-		plan.Status = StatusRegistered
-		p.warnOfIgnoredOptions()
-		if len(plan.Additions) > 0 || p.shape != nil && p.repairsMapping() {
-			plan.Shape = p.shape
-			p.describeAdditions()
-		}
-	}
-	for i, fate := range p.fates {
-		if fate != nil {
-			plan.Errors = append(plan.Errors, finding.Row{File: p.Files[i].Path, Table: p.Table, Finding: fate})
-		}
-	}
-	plan.Report = p.report()
-}
-
-func (p *planner) repairsMapping() bool {
-	return p.existing != nil && !evolve.MappingIsHealthy(p.existing.Root, p.existing.Mapping)
-}
-
-func (p *planner) failCandidates(fate func(*File) *finding.Finding) {
-	p.plan.Additions = nil
-	for _, c := range p.candidates {
-		if p.fates[c.index] == nil {
-			p.fates[c.index] = fate(p.Files[c.index])
-		}
-	}
-}
-
-// release tells the files of a table that is missing, and that none of them can create, just that.
-func (p *planner) release() {
-	const missing = "the table does not exist and no file can create it"
-	unchecked := finding.New(finding.TableMissing, missing+": ORC and Avro files give no schema")
-	p.failCandidates(func(*File) *finding.Finding { return unchecked })
-	if p.readable {
-		return
-	}
-	quoting := map[*finding.Finding]*finding.Finding{unchecked: unchecked}
-	for i, fate := range p.fates {
-		if fate == nil || p.Files[i].Format == 0 {
-			continue
-		}
-		if quoting[fate] == nil {
-			quoting[fate] = finding.New(finding.TableMissing, missing+"; this one is %s: %s", fate.Code, fate.Cause)
-		}
-		p.fates[i] = quoting[fate]
-	}
-}
-
-func (p *planner) describeAdditions() {
-	plan, digest := p.plan, uint64(0)
-	for _, a := range plan.Additions {
-		plan.Added.Files++
-		plan.Added.Rows += a.Rows
-		digest = xxh3.HashStringSeed(a.Path, digest^a.Version())
-	}
-	plan.Digest = fmt.Sprintf("%016x", digest)
-	plan.Record = p.nextRecord()
-	p.warnOfAdditions()
+func (p *planner) warn(code finding.WarningCode, format string, args ...any) {
+	p.plan.Warnings = p.plan.Warnings.With(finding.Warn(code, format, args...))
 }

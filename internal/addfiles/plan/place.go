@@ -1,95 +1,139 @@
 package plan
 
 import (
+	"cmp"
+
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
+
+// placement is what becomes of the candidates under one shape.
+type placement struct {
+	additions spill.Run[Addition]
+	// first is the path of the first addition.
+	first string
+	// The files atFault contradict their folders or lie in bad ones. The unplaced ones fail for any other cause.
+	atFault, unplaced failures
+}
+
+type failures struct {
+	rows spill.Run[finding.Row]
+	// unchecked counts the ORC and Avro files among them.
+	unchecked int
+}
 
 // placer finds the partitions of files under one shape.
 type placer struct {
-	*planner
+	shape   *Shape
+	folders *folders
 	// final judges against the shape with no change allowed.
 	final    *evolve.Target
 	modes    map[int]entry.Mode
 	bindings map[*format.Schema]*entry.Binding
 	outlines map[*format.Schema]*finding.Finding
-
-	lastFolder *folder
-	lastValues *entry.FolderValues
-
-	lastDirectory string
-	lastStranded  []stranded
+	stats    format.Stats
+	latest   directory
 }
 
-// place sets the additions, and returns the candidates that cannot be among them, by file index.
-func (p *planner) place(classes []*class) (map[int]*finding.Finding, error) {
-	if len(p.candidates) == 0 {
-		return nil, nil
-	}
-	pl := placer{
-		planner: p, final: evolve.NewTarget(&p.shape.Table, evolve.Options{}),
+// directory is what the files of one directory and partition have in common.
+type directory struct {
+	path       string
+	folder     *folder
+	values     *entry.FolderValues
+	folderOnly []folderOnlyColumn
+}
+
+func (p *planner) newPlacer() *placer {
+	pl := &placer{
+		shape: p.shape, folders: &p.folders, final: evolve.NewTarget(&p.shape.Table, evolve.Options{}),
 		bindings: map[*format.Schema]*entry.Binding{}, outlines: map[*format.Schema]*finding.Finding{},
 	}
 	var warnings []string
 	pl.modes, warnings = entry.Modes(p.shape.Root, p.shape.Properties, p.shape.SortOrder)
 	for _, w := range warnings {
-		p.warn("%s", w)
+		p.warn(finding.BadConfiguration, "%s", w)
 	}
-	for _, c := range classes {
-		if c.covered = c.group.Verdict.Allowed(); !c.covered && p.Options.SkipIncompatible {
-			alone := p.groupOf(c)
-			c.covered = pl.final.Judge(&alone).Allowed()
-		}
-	}
-
-	failures := map[int]*finding.Finding{}
-	p.plan.Additions = make([]Addition, 0, len(p.candidates))
-	for _, c := range p.candidates {
-		if c.class != nil && !c.class.covered {
-			continue
-		}
-		addition, problem, err := pl.placeFile(c)
-		switch {
-		case err != nil:
-			return nil, err
-		case problem != nil:
-			failures[c.index] = problem
-		default:
-			p.plan.Additions = append(p.plan.Additions, addition)
-		}
-	}
-	return failures, nil
+	return pl
 }
 
-func (pl *placer) placeFile(c candidate) (a Addition, problem *finding.Finding, err error) {
-	a.File = pl.Files[c.index]
-	spec := pl.shape.Spec
-	var stats *format.Stats
-	if c.class == nil {
-		if problem = pl.checkOutline(a.Schema); problem != nil {
-			return a, problem, nil
+// place goes through the candidates whose schemas the shape covers.
+func (p *planner) place() (placed placement, err error) {
+	pl := p.newPlacer()
+	for _, c := range p.classes.withMembers {
+		c.covered = c.group.Verdict.Allowed() || p.Options.SkipIncompatible && pl.final.Judge(new(p.groupOf(c))).Allowed()
+	}
+	additions := spill.NewWriter[Addition](p.space)
+	atFault, unplaced := spill.NewWriter[finding.Row](p.scratch), spill.NewWriter[finding.Row](p.scratch)
+	err = p.eachCandidate(func(f *inspect.File, c *class) error {
+		if c != nil && !c.covered {
+			return nil
 		}
+		addition, problem, err := pl.placeFile(f)
+		if err != nil {
+			return err
+		}
+		if problem == nil {
+			placed.first = cmp.Or(placed.first, f.Path)
+			return additions.Add(addition)
+		}
+		rows, failed := unplaced, &placed.unplaced
+		if problem.Code == finding.PartitionFolderInvalid || problem.Code == finding.PartitionMismatch {
+			rows, failed = atFault, &placed.atFault
+		}
+		if c == nil {
+			failed.unchecked++
+		}
+		return rows.Add(p.row(f, problem))
+	})
+	var errs [3]error
+	placed.additions, errs[0] = additions.Finish()
+	placed.atFault.rows, errs[1] = atFault.Finish()
+	placed.unplaced.rows, errs[2] = unplaced.Finish()
+	return placed, cmp.Or(err, cmp.Or(errs[:]...))
+}
+
+func (pl *placer) placeFile(f *inspect.File) (a Addition, problem *finding.Finding, err error) {
+	a.File = *f
+	spec, schema := pl.shape.Spec, f.Facts.Schema
+	if f.Facts.Format != format.Parquet {
+		problem = pl.checkOutline(schema)
 	} else {
-		if a.Binding = pl.bindings[a.Schema]; a.Binding == nil {
-			a.Binding = entry.Bind(a.Schema, pl.final.Match(a.Schema), pl.modes)
-			pl.bindings[a.Schema] = a.Binding
-		}
+		a.Binding = pl.bind(schema)
 		if spec.NeedsStats(a.Binding) {
-			if stats, err = pl.Stats(a.File); err != nil {
-				return a, nil, err
-			}
+			err = pl.stats.Decode(f.Facts.Stats)
 		}
 	}
-	if f := pl.folders.of(c.index); f != pl.lastFolder {
-		pl.lastFolder, pl.lastValues = f, spec.ReadFolders(f.hive)
+	if problem != nil || err != nil {
+		return a, problem, err
 	}
-	a.Partition, problem = spec.Partition(pl.lastValues, a.Binding, stats, pl.folders.keys)
+	d := pl.directoryOf(f)
+	a.Tuple, problem = spec.Partition(d.values, a.Binding, &pl.stats, pl.folders.keys)
 	if problem == nil && a.Binding != nil {
-		problem = pl.checkStranded(a, pl.lastFolder.hive)
+		problem = checkFolderOnly(d.folderOnly, a.Binding)
 	}
 	return a, problem, nil
+}
+
+func (pl *placer) bind(schema *format.Schema) *entry.Binding {
+	if pl.bindings[schema] == nil {
+		pl.bindings[schema] = entry.Bind(schema, pl.final.Match(schema), pl.modes)
+	}
+	return pl.bindings[schema]
+}
+
+func (pl *placer) directoryOf(f *inspect.File) *directory {
+	path, folder := location.Folder(f.Path), pl.folders.of(f)
+	if path != pl.latest.path || folder != pl.latest.folder {
+		pl.latest = directory{
+			path: path, folder: folder, values: pl.shape.Spec.ReadFolders(folder.hive), folderOnly: pl.shape.folderOnlyColumns(path, folder.hive),
+		}
+	}
+	return &pl.latest
 }
 
 // checkOutline stops an ORC or Avro file that plainly would be misread, although it is accepted on trust.

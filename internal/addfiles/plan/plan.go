@@ -7,6 +7,10 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 // Status is where a table stands once its plan is carried out.
@@ -23,29 +27,64 @@ const (
 type Plan struct {
 	Table  string
 	Status Status
-	// Reason says why the table is refused, and what to do.
-	Reason string
+	// Cause says why the table is refused. Reason also says what to do.
+	Cause, Reason string
 	// Base is the table that was planned against, or nil if it is missing.
 	Base table.Metadata
 	// SnapshotID is that of our last commit to it, or 0.
 	SnapshotID int64
 
 	// Shape is the table as it will be. It is set if there is work.
-	Shape *Shape
-	// Additions are ordered by path.
-	Additions []Addition
+	Shape     *Shape
+	Additions spill.Run[Addition]
 	// Digest identifies the additions' paths and versions.
 	Digest string
-	// Record is the table's record as it will be, less what only the commit knows.
-	Record Record
+	// Watermark is the table's as it will be, less what only the commit knows.
+	Watermark history.Watermark
 
-	// Taken counts the files and rows that the table has already taken in.
-	Taken    Volume
-	Added    Volume
-	Skipped  int
-	Errors   []finding.Row
-	Warnings []string
-	Report   []Row
+	// AlreadyRegistered counts the files that the table has taken in, be they live or retired.
+	AlreadyRegistered Volume
+	Added             Volume
+	// AddedBytes and AddedPartitions are the additions' size, and the number of partitions that they go to.
+	AddedBytes      int64
+	AddedPartitions int
+
+	Errors   spill.Run[finding.Row]
+	Warnings finding.Warnings
+	Evidence Evidence
+}
+
+// Evidence is what a verdict rests on.
+type Evidence struct {
+	Counts Counts
+	// Schemas are those of the files that passed their own checks, in the order in which they were folded.
+	Schemas []SchemaVerdict
+	// Folded is the schema that they lead to, and Proposed the table made of it. Even a refused table may have them.
+	Folded   *column.Field
+	Proposed *Shape
+	// Problems are mistakes in the options.
+	Problems []string
+	Options  Options
+	// RepairsMapping is set if the commit puts an existing table's name mapping right.
+	RepairsMapping bool
+	// MayCreateNamespace is set if the commit creates the namespace, should that be missing.
+	MayCreateNamespace bool
+}
+
+// Counts has the number of a table's files, and of those that have no part in any schema.
+type Counts struct {
+	Files int
+	// Unreadable files gave no schema, Unchecked ones are ORC or Avro, and Failed ones failed a check of their own.
+	Unreadable, Unchecked, Failed int
+	// Skipped files have no rows, or are duplicates.
+	Skipped int
+}
+
+// SchemaVerdict is about the files that have one schema.
+type SchemaVerdict struct {
+	Schema  *format.Schema
+	Files   int
+	Verdict evolve.Verdict
 }
 
 // Volume is an amount of data.
@@ -69,10 +108,18 @@ type Shape struct {
 
 // Addition is one file to be added.
 type Addition struct {
-	*File
-	Partition []column.Value
+	inspect.File
+	// Tuple has a value for each field of the partition spec.
+	Tuple []column.Value
 	// Binding is nil for an ORC or Avro file.
 	Binding *entry.Binding
+}
+
+// Transcode implements spill.Record.
+func (a *Addition) Transcode(c *spill.Coder) {
+	a.File.Transcode(c)
+	spill.List(c, &a.Tuple, spill.Bytes)
+	spill.Shared(c, &a.Binding)
 }
 
 // HasWork reports whether carrying out the plan takes a commit.

@@ -1,110 +1,129 @@
 package plan
 
 import (
+	"cmp"
 	"math"
-	"strings"
-	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// tally counts the files that are in no schema's group.
-type tally struct{ unreadable, unchecked, failed int }
-
-// screen runs the checks that a file passes or fails alone, before the fold.
-func (p *planner) screen() error {
-	var parquet []int
-	for i, f := range p.Files {
-		switch {
-		case f.Standing == Registered:
-			p.plan.Taken.Files++
-			p.plan.Taken.Rows += f.Rows
-		case f.Standing == Drifted:
-			p.fail(i, f.Problem)
-		case f.Standing == Alias, f.Schema != nil && f.Rows == 0:
-			p.plan.Skipped++
-		case p.Obstacle != nil:
-			p.fail(i, p.Obstacle)
-		default:
-			if p.screenNew(i, f) {
-				parquet = append(parquet, i)
+// screen runs the checks that a file passes or fails alone, before the fold. It sorts the files that pass into classes.
+func (p *planner) screen() (err error) {
+	if err := p.checkRequiredNames(); err != nil {
+		return err
+	}
+	var stats format.Stats
+	p.rejected, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
+		return p.Files.Each(func(f *inspect.File) error {
+			p.folders.of(f)
+			why, err := p.screenFile(f, &stats)
+			if why == nil || err != nil {
+				return err
 			}
+			return add(p.row(f, why))
+		})
+	})
+	return err
+}
+
+// needsVerdict reports whether a file will be either added or an error row.
+func needsVerdict(f *inspect.File) bool {
+	return f.State == diff.New && (f.Facts.Schema == nil || f.Facts.Rows != 0)
+}
+
+var (
+	missingFile      = finding.New(finding.FileMissing, "the table has this file, but storage does not, so queries that reach it fail")
+	uncheckedFormats = map[format.Kind]*finding.Finding{
+		format.ORC:  finding.New(finding.UncheckedFormat, "it is an ORC file, whose schema and statistics are not checked"),
+		format.Avro: finding.New(finding.UncheckedFormat, "it is an Avro file, whose schema and statistics are not checked"),
+	}
+)
+
+// screenFile counts a file, and returns its error if it has one already.
+func (p *planner) screenFile(f *inspect.File, stats *format.Stats) (*finding.Finding, error) {
+	if !needsVerdict(f) {
+		return p.screenKnown(f), nil
+	}
+	if why := cmp.Or(p.Refusal, p.possiblyRetired(f)); why != nil {
+		p.counts.Failed++
+		return why, nil
+	}
+	if why := p.unreadable(f); why != nil {
+		p.counts.Unreadable++
+		return why, nil
+	}
+	if f.Facts.Format != format.Parquet {
+		p.counts.Unchecked++
+		if !p.Options.AcceptUnchecked {
+			return uncheckedFormats[f.Facts.Format], nil
 		}
+		p.enlist(f, nil)
+		return nil, nil
 	}
-	if p.readable = len(parquet) > 0; !p.readable {
-		return nil
+	p.readable = true
+	c := p.classOf(f)
+	why, err := p.checkColumns(f, c, stats)
+	if why != nil {
+		p.counts.Failed++
+	} else {
+		p.enlist(f, c)
 	}
-	p.checkPinNames(parquet)
-	return p.classify(parquet)
+	return why, err
 }
 
-func (p *planner) fail(index int, why *finding.Finding) {
-	p.fates[index] = why
-	p.tally.failed++
-}
-
-var uncheckedFormats = map[format.Kind]*finding.Finding{
-	format.ORC:  finding.New(finding.UncheckedFormat, "it is an ORC file, whose schema and statistics are not checked"),
-	format.Avro: finding.New(finding.UncheckedFormat, "it is an Avro file, whose schema and statistics are not checked"),
-}
-
-// screenNew reports whether the file brings a schema to the fold.
-func (p *planner) screenNew(i int, f *File) bool {
-	if retired := p.possiblyRetired(f); retired != nil {
-		p.fail(i, retired)
-		return false
-	}
-	problem := f.Problem
-	if problem == nil && f.Format == format.Parquet {
-		problem = p.tooNew(f.Schema)
-	}
-	switch {
-	case problem != nil:
-		p.fates[i] = problem
-		p.tally.unreadable++
-	case f.Format == format.Parquet:
-		return true
-	case p.Options.AcceptUnchecked:
-		p.candidates = append(p.candidates, candidate{index: i})
-		p.tally.unchecked++
-	default:
-		p.fates[i] = uncheckedFormats[f.Format]
-		p.tally.unchecked++
-	}
-	return false
-}
-
-var writtenByEngine = finding.New(finding.PossiblyRetired,
-	"it has field ids and lies in the table's own data folder, so an engine wrote it for a branch, or for a commit that failed, is under way or has expired")
-
-var reborn = finding.New(finding.PossiblyRetired,
-	"the table had a file of this path and another size, which was compacted or deleted, and this one may repeat its rows")
-
-func (p *planner) possiblyRetired(f *File) *finding.Finding {
-	switch {
-	case p.Metadata == nil || p.Options.AcceptPossiblyRetired:
-		return nil
-	case f.Reborn:
-		return reborn
-	case f.ModTime <= p.history.horizon:
-		if p.history.retired == nil {
-			p.history.retired = finding.New(finding.PossiblyRetired,
-				"part of the table's history has expired, and a file last modified by %s may have been registered and then compacted or deleted",
-				time.Unix(0, p.history.horizon).UTC().Format(time.RFC3339))
-		}
-		return p.history.retired
-	case f.Schema != nil && f.Schema.HasIDs && strings.HasPrefix(f.Path, p.dataFolder(f.Path)):
-		return writtenByEngine
+// screenKnown is for the files that will not be added, whatever the verdict.
+func (p *planner) screenKnown(f *inspect.File) *finding.Finding {
+	switch f.State {
+	case diff.Unchanged, diff.Retired:
+		p.plan.AlreadyRegistered.Files++
+		p.plan.AlreadyRegistered.Rows += f.RegisteredRows
+		p.seen.Times = p.seen.Times.With(f.ModTime, p.Now)
+		p.seen.Partial = p.seen.Partial || !f.IsKnown()
+	case diff.Gone:
+		p.counts.Failed++
+		p.seen.Partial = true
+		return missingFile
+	case diff.Changed:
+		p.counts.Failed++
+		p.seen.Partial = true
+		return finding.New(finding.FileChanged,
+			"it had %d bytes when it was registered and has %d now, so queries that reach it fail or mislead", f.RegisteredSize, f.Size)
+	case diff.New, diff.Duplicate:
+		p.counts.Skipped++
 	}
 	return nil
 }
 
-func (p *planner) dataFolder(like string) string {
-	folder := p.Metadata.Properties().Get("write.data.path", strings.TrimSuffix(p.Metadata.Location(), "/")+"/data")
-	return location.Respell(strings.TrimSuffix(folder, "/")+"/", like)
+// unreadable returns what keeps a new file from giving the table a schema.
+func (p *planner) unreadable(f *inspect.File) *finding.Finding {
+	if problem := cmp.Or(f.Problem, f.Facts.Problem); problem != nil || f.Facts.Format != format.Parquet {
+		return problem
+	}
+	return p.tooNew(f.Facts.Schema)
+}
+
+// checkColumns holds a Parquet file to the required columns, the unsigned ranges, and what engines misread.
+func (p *planner) checkColumns(f *inspect.File, c *class, stats *format.Stats) (*finding.Finding, error) {
+	violation, doubt := c.violation, c.doubt
+	if c.hasUnsigned {
+		if err := stats.Decode(f.Facts.Stats); err != nil {
+			return nil, err
+		}
+		overflow, unproven := checkUnsigned(c.schema, stats)
+		violation, doubt = cmp.Or(overflow, violation), cmp.Or(doubt, unproven)
+	}
+	if violation != nil || !p.Options.AcceptUnchecked {
+		return cmp.Or(violation, doubt, c.schema.Misread), nil
+	}
+	if doubt != nil {
+		p.warn(finding.AddedOnTrust, "files are added on trust: %s", doubt.Cause)
+	}
+	return nil, nil
 }
 
 // tooNew finds a type that the table's format version does not have.
@@ -126,20 +145,16 @@ func (p *planner) tooNew(s *format.Schema) *finding.Finding {
 }
 
 // checkUnsigned returns a proven overflow of an unsigned 32-bit column, or else one that cannot be ruled out.
-func (p *planner) checkUnsigned(f *File) (overflow, unproven *finding.Finding, err error) {
-	stats, err := p.Stats(f)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i := range f.Schema.Leaves {
-		switch leaf, c := &f.Schema.Leaves[i], &stats.Columns[i]; {
+func checkUnsigned(schema *format.Schema, stats *format.Stats) (overflow, unproven *finding.Finding) {
+	for i := range schema.Leaves {
+		switch leaf, c := &schema.Leaves[i], &stats.Columns[i]; {
 		case !leaf.Unsigned32 || c.AllNull():
 		case c.Max == nil:
 			unproven = finding.New(finding.UnprovenColumn, "column %q is an unsigned 32-bit integer, and no statistics prove that it stays below 2^31", leaf.Path)
 		case c.Max.Integer() > math.MaxInt32:
 			return finding.New(finding.UnsignedOverflow, "column %q is an unsigned 32-bit integer that reaches %d, which Java reads as a negative number",
-				leaf.Path, c.Max.Integer()), nil, nil
+				leaf.Path, c.Max.Integer()), nil
 		}
 	}
-	return nil, unproven, nil
+	return nil, unproven
 }

@@ -1,0 +1,50 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// The keywords of the arguments.
+const (
+	AddColumns, RelaxColumns, PromoteTypes = "add_columns", "relax_columns", "promote_types"
+	RefuseTable, SkipFiles                 = "refuse_table", "skip_files"
+	Reject, Accept                         = "reject", "accept"
+)
+
+// Arguments are those of a registration.
+type Arguments struct {
+	PathPattern      *string            `tfsdk:"path_pattern"`
+	Table            string             `tfsdk:"table"`
+	AsOf             *string            `tfsdk:"as_of"       json:"-"`
+	Files            []string           `tfsdk:"files"`
+	Exclude          []string           `tfsdk:"exclude"`
+	CreateNamespaces *bool              `tfsdk:"create_namespaces"`
+	Overrides        map[string]Options `tfsdk:"overrides"`
+	ErrorsFile       *string            `tfsdk:"errors_file"`
+	Options
+}
+
+// Options are the arguments that overrides can change.
+type Options struct {
+	SchemaEvolution       []string          `tfsdk:"schema_evolution"`
+	RequiredColumns       []string          `tfsdk:"required_columns"`
+	OnIncompatibleSchema  *string           `tfsdk:"on_incompatible_schema"`
+	OnUncheckedFile       *string           `tfsdk:"on_unchecked_file"`
+	OnPossiblyRetiredFile *string           `tfsdk:"on_possibly_retired_file"`
+	HivePartitioning      *bool             `tfsdk:"hive_partitioning"`
+	PartitionColumnTypes  map[string]string `tfsdk:"partition_column_types"`
+	PartitionFields       []string          `tfsdk:"partition_fields"`
+	SortFields            []string          `tfsdk:"sort_fields"`
+	TableProperties       map[string]string `tfsdk:"table_properties"`
+	FormatVersion         *int              `tfsdk:"format_version"`
+}
+
+// Hash identifies all that a scan depends on except as_of, which state does not hold.
+// Saved scans hold it, so an argument that is unset must not change it: tag a new one with omitzero.
+func (a *Arguments) Hash() string {
+	encoded, _ := json.Marshal(a) // Strings, numbers and their collections always encode.
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,172 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+)
+
+// Spec is checked arguments, with their defaults filled in.
+type Spec struct {
+	Router *route.Router
+	// Files are absolute locations to take instead of a listing. Nil asks for a listing.
+	Files []string
+	AsOf  source.Cutoff
+	// Options apply to each table that has no entry in Overrides.
+	Options          plan.Options
+	Overrides        map[string]plan.Options
+	CreateNamespaces bool
+	// ErrorsFile is an absolute local path, or "".
+	ErrorsFile string
+}
+
+// OptionsFor returns the options of one table.
+func (s *Spec) OptionsFor(table string) plan.Options {
+	if options, ok := s.Overrides[table]; ok {
+		return options
+	}
+	return s.Options
+}
+
+var defaultOptions = plan.Options{Evolution: evolve.Options{Add: true, Relax: true, Promote: true}, HivePartitioning: true}
+
+// Spec checks the arguments. Its error is an *ArgumentError, or ErrNoSource.
+func (a *Arguments) Spec() (Spec, error) {
+	if a.PathPattern == nil && a.Files == nil {
+		return Spec{}, ErrNoSource
+	}
+	var p parser
+	spec := Spec{
+		Router: a.router(&p), Files: each(&p, "files", a.Files, ParseFile), AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
+		Options: a.over(defaultOptions, &p), Overrides: map[string]plan.Options{},
+		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
+	}
+	for table, override := range a.Overrides {
+		spec.Overrides[table] = override.over(spec.Options, &p)
+	}
+	if p.err != nil {
+		return Spec{}, p.err
+	}
+	return spec, nil
+}
+
+func (a *Arguments) router(p *parser) *route.Router {
+	pattern, template := one(p, "path_pattern", a.PathPattern, ParsePattern), one(p, "table", &a.Table, ParseTemplate)
+	exclude := each(p, "exclude", a.Exclude, ParseGlob)
+	if p.err != nil {
+		return nil
+	}
+	router, err := route.NewRouter(pattern, template, exclude)
+	p.note("table", a.Table, err)
+	return router
+}
+
+// over returns inherited with the options that are set here.
+func (o Options) over(inherited plan.Options, p *parser) plan.Options {
+	out := inherited
+	if o.SchemaEvolution != nil {
+		allowed := each(p, "schema_evolution", o.SchemaEvolution, ParseEvolution)
+		out.Evolution.Add, out.Evolution.Relax = slices.Contains(allowed, AddColumns), slices.Contains(allowed, RelaxColumns)
+		out.Evolution.Promote = slices.Contains(allowed, PromoteTypes)
+	}
+	if o.RequiredColumns != nil {
+		out.Evolution.RequiredColumns = each(p, "required_columns", o.RequiredColumns, ParseColumnPath)
+	}
+	if o.OnIncompatibleSchema != nil {
+		out.SkipIncompatible = one(p, "on_incompatible_schema", o.OnIncompatibleSchema, ParseIncompatibility) == SkipFiles
+	}
+	if o.OnUncheckedFile != nil {
+		out.AcceptUnchecked = one(p, "on_unchecked_file", o.OnUncheckedFile, ParseTrust) == Accept
+	}
+	if o.OnPossiblyRetiredFile != nil {
+		out.AcceptPossiblyRetired = one(p, "on_possibly_retired_file", o.OnPossiblyRetiredFile, ParseTrust) == Accept
+	}
+	out.HivePartitioning = valueOr(o.HivePartitioning, out.HivePartitioning)
+	if o.PartitionColumnTypes != nil {
+		out.FolderColumnTypes = map[string]column.Type{}
+		for key, name := range o.PartitionColumnTypes {
+			out.FolderColumnTypes[key] = one(p, "partition_column_types", &name, ParseType)
+		}
+	}
+	if o.PartitionFields != nil {
+		out.PartitionFields = each(p, "partition_fields", o.PartitionFields, ParsePartitionField)
+	}
+	if o.SortFields != nil {
+		out.SortFields = each(p, "sort_fields", o.SortFields, ParseSortField)
+	}
+	if o.TableProperties != nil {
+		out.Properties = o.TableProperties
+		for key := range o.TableProperties {
+			one(p, "table_properties", &key, ParsePropertyKey)
+		}
+	}
+	if o.FormatVersion != nil {
+		out.FormatVersion = *o.FormatVersion
+		p.note("format_version", strconv.Itoa(out.FormatVersion), FormatVersions.check(out.FormatVersion))
+	}
+	return out
+}
+
+// ErrNoSource is the error of arguments that name no files.
+var ErrNoSource = errors.New("neither path_pattern nor files is set")
+
+// ArgumentError is a value that an argument cannot take.
+type ArgumentError struct {
+	Argument, Value string
+	Cause           error
+}
+
+func (e *ArgumentError) Error() string { return e.Argument + ": " + Unusable(e.Value, e.Cause) }
+
+// Unusable words the error of a parser for a value.
+func Unusable(value string, cause error) string {
+	return fmt.Sprintf("%.200q cannot be used: %v", value, cause)
+}
+
+// parser keeps the first error among some arguments.
+type parser struct{ err error }
+
+func (p *parser) note(argument, value string, err error) {
+	if err != nil {
+		p.err = cmp.Or[error](p.err, &ArgumentError{Argument: argument, Value: value, Cause: err})
+	}
+}
+
+// one returns the zero value for an unset argument.
+func one[T any](p *parser, argument string, typed *string, parse func(string) (T, error)) (parsed T) {
+	if typed == nil {
+		return parsed
+	}
+	parsed, err := parse(*typed)
+	p.note(argument, *typed, err)
+	return parsed
+}
+
+// each keeps the difference between an unset list and an empty one.
+func each[T any](p *parser, argument string, typed []string, parse func(string) (T, error)) []T {
+	if typed == nil {
+		return nil
+	}
+	parsed := make([]T, len(typed))
+	for i := range typed {
+		parsed[i] = one(p, argument, &typed[i], parse)
+	}
+	return parsed
+}
+
+func valueOr[T any](p *T, otherwise T) T {
+	if p == nil {
+		return otherwise
+	}
+	return *p
+}
+
+func text(p *string) string { return valueOr(p, "") }

@@ -1,0 +1,150 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/apache/iceberg-go/table"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+)
+
+// Each parser here checks one value on its own, so that a value can be judged while others are still unknown.
+
+var errBlank = errors.New("it is empty")
+
+// workDir is the folder from which relative paths start.
+func workDir() string { return absolute(".") }
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil && path != "" {
+		return filepath.ToSlash(full)
+	}
+	return path
+}
+
+// ParsePattern is for path_pattern.
+func ParsePattern(text string) (*route.Pattern, error) { return route.ParsePattern(text, workDir()) }
+
+// ParseTemplate is for table.
+func ParseTemplate(text string) (*route.Template, error) { return route.ParseTemplate(text) }
+
+// ParseGlob is for an entry of exclude.
+func ParseGlob(text string) (*route.Glob, error) { return route.ParseGlob(text, workDir()) }
+
+// ParseFile returns the absolute location of an entry of files.
+func ParseFile(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", errBlank
+	}
+	path, err := location.Absolute(text, workDir())
+	if err == nil && (strings.HasSuffix(path, "/") || strings.HasSuffix(location.Folder(path), "://")) {
+		err = errors.New("it names a folder; use path_pattern for that")
+	}
+	return path, err
+}
+
+// ParseLocalFile is for errors_file.
+func ParseLocalFile(text string) (string, error) {
+	path, err := ParseFile(text)
+	if err == nil && !location.IsLocal(path) {
+		err = errors.New("it must be a local path")
+	}
+	return path, err
+}
+
+// ParseAsOf is for as_of.
+func ParseAsOf(text string) (source.Cutoff, error) {
+	at, ok := column.ParseInstant(strings.ToUpper(strings.TrimSpace(text)))
+	if !ok {
+		return source.Cutoff{}, errors.New("write plantimestamp(), or a time such as 2026-01-15T09:00:00Z")
+	}
+	return source.Cutoff{Time: at}, nil
+}
+
+// ParseColumnPath is for an entry of required_columns.
+func ParseColumnPath(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", errBlank
+	}
+	return text, nil
+}
+
+// ParseType is for a value of partition_column_types.
+func ParseType(text string) (column.Type, error) { return column.ParseType(text) }
+
+// ParsePartitionField is for an entry of partition_fields.
+func ParsePartitionField(text string) (entry.Term, error) { return entry.ParseTerm(text) }
+
+// ParseSortField is for an entry of sort_fields.
+func ParseSortField(text string) (entry.SortTerm, error) { return entry.ParseSortTerm(text) }
+
+// ParseEvolution is for an entry of schema_evolution.
+func ParseEvolution(text string) (string, error) {
+	return keyword(text, AddColumns, RelaxColumns, PromoteTypes)
+}
+
+// ParseIncompatibility is for on_incompatible_schema.
+func ParseIncompatibility(text string) (string, error) { return keyword(text, RefuseTable, SkipFiles) }
+
+// ParseTrust is for on_unchecked_file and on_possibly_retired_file.
+func ParseTrust(text string) (string, error) { return keyword(text, Reject, Accept) }
+
+func keyword(typed string, choices ...string) (string, error) {
+	word := strings.ToLower(strings.TrimSpace(typed))
+	if !slices.Contains(choices, word) {
+		return "", fmt.Errorf("write one of %s", strings.Join(choices, ", "))
+	}
+	return word, nil
+}
+
+// ParsePropertyKey refuses a key of table_properties that a user cannot set.
+func ParsePropertyKey(key string) (string, error) {
+	switch {
+	case key == table.PropertyFormatVersion:
+		return "", errors.New("set the argument format_version instead")
+	case key == table.DefaultNameMappingKey, strings.HasPrefix(key, history.PropertyPrefix):
+		return "", errors.New("the provider maintains that property; remove it")
+	case slices.Contains(table.ReservedProperties[:], key):
+		return "", errors.New("that name is reserved by Iceberg; remove it")
+	}
+	return key, nil
+}
+
+// Range is the numbers that an argument takes.
+type Range struct{ Min, Max int64 }
+
+// The ranges of format_version and max_concurrent_reads.
+var (
+	FormatVersions  = Range{1, plan.MaxFormatVersion}
+	ConcurrentReads = Range{1, 4096}
+)
+
+func (r Range) check(n int) error {
+	if int64(n) < r.Min || int64(n) > r.Max {
+		return fmt.Errorf("write a number from %d to %d", r.Min, r.Max)
+	}
+	return nil
+}
+
+// CheckPlaceholders says if table uses one that path_pattern, which may be unset, does not
+// capture. An argument that is invalid on its own is left to its parser.
+func CheckPlaceholders(typedPattern *string, typedTable string) error {
+	var p parser
+	pattern, template := one(&p, "path_pattern", typedPattern, ParsePattern), one(&p, "table", &typedTable, ParseTemplate)
+	if template == nil || p.err != nil {
+		return nil //nolint:nilerr // See above.
+	}
+	return template.CheckCaptures(pattern)
+}

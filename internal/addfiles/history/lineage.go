@@ -1,0 +1,157 @@
+package history
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/apache/iceberg-go/table"
+)
+
+// Lineage is what a table's retained snapshots and our watermark say about the files of its expired ones.
+// The zero Lineage is that of a table which does not exist.
+type Lineage struct {
+	// Watermark is nil if we never committed to the table.
+	Watermark *Watermark
+	// Expired encloses the modification times of the files that the table may have had, and that no manifest names any more.
+	Expired FileTimes
+
+	// ancestors run from the current snapshot back to the oldest one retained.
+	ancestors []*table.Snapshot
+	// first is the oldest of them if none has expired, and else 0.
+	first int64
+}
+
+// Ancestors lists the current snapshot and those of its ancestors that are retained, newest first.
+func Ancestors(metadata table.Metadata) []*table.Snapshot {
+	var line []*table.Snapshot
+	seen := map[int64]bool{}
+	for s := metadata.CurrentSnapshot(); s != nil && !seen[s.SnapshotID]; s = metadata.SnapshotByID(*s.ParentSnapshotID) {
+		seen[s.SnapshotID] = true
+		line = append(line, s)
+		if s.ParentSnapshotID == nil {
+			break
+		}
+	}
+	return line
+}
+
+// isAppend reports whether a snapshot is known to have removed no file.
+func isAppend(s *table.Snapshot) bool {
+	return s.Summary != nil && s.Summary.Operation == table.OpAppend
+}
+
+// ourVersion is "" for another writer's snapshot.
+func ourVersion(s *table.Snapshot) string {
+	if s == nil || s.Summary == nil {
+		return ""
+	}
+	return s.Summary.Properties[VersionKey]
+}
+
+// LineageOf reads a table's metadata. An error says why nothing may be committed to the table, and what to do;
+// the watermark comes with it if that could be read.
+func LineageOf(metadata table.Metadata) (Lineage, error) {
+	w, err := readWatermark(metadata.Properties())
+	if err != nil {
+		return Lineage{}, err
+	}
+	l := Lineage{Watermark: w, ancestors: Ancestors(metadata)}
+	switch {
+	case len(l.ancestors) == 0:
+		if w != nil {
+			l.Expired = w.Times
+		}
+	case l.hasGap(metadata):
+		l.Expired = l.timesInGap()
+	default:
+		l.first = l.oldest().SnapshotID
+	}
+	if version := ourVersion(metadata.CurrentSnapshot()); version != "" {
+		return l, checkVersion(version)
+	}
+	return l, nil
+}
+
+func (l Lineage) oldest() *table.Snapshot { return l.ancestors[len(l.ancestors)-1] }
+
+// hasGap reports whether a snapshot has expired.
+func (l Lineage) hasGap(metadata table.Metadata) bool {
+	oldest, w := l.oldest(), l.Watermark
+	rowsBefore, _ := recordsBefore(oldest)
+	// Some engines clear the parent of the oldest snapshot when they expire it, so there are four signs of a gap.
+	if oldest.ParentSnapshotID != nil || oldest.SequenceNumber > 1 || rowsBefore > 0 || w != nil && metadata.SnapshotByID(w.SnapshotID) == nil {
+		return true
+	}
+	// Format version 1 numbers no snapshot, so a gap that ends with the table emptied may show none of them.
+	return oldest.SequenceNumber == 0 && w != nil && !w.NothingRetired && w.First != oldest.SnapshotID
+}
+
+func (l Lineage) timesInGap() FileTimes {
+	oldest, w := l.oldest(), l.Watermark
+	// Whatever an expired commit added was written before the oldest retained one.
+	beforeOldest := upTo(commitTime(oldest))
+	if w == nil {
+		return beforeOldest
+	}
+	rowsBefore, counted := recordsBefore(oldest)
+	witnessed := slices.ContainsFunc(l.ancestors, func(s *table.Snapshot) bool { return s.SnapshotID == w.SnapshotID }) ||
+		oldest.ParentSnapshotID != nil && *oldest.ParentSnapshotID == w.SnapshotID ||
+		oldest.SequenceNumber == w.Sequence+1 && counted && rowsBefore == w.TotalRecords
+	switch {
+	case witnessed && w.NothingRetired && isAppend(oldest):
+		// We saw every expired commit, and each only appended.
+		return FileTimes{}
+	case witnessed, counted && rowsBefore <= w.TotalRecords:
+		return w.Times
+	}
+	// The table grew in commits that we never saw, perhaps by files of this lake.
+	return w.Times.union(beforeOldest)
+}
+
+func commitTime(s *table.Snapshot) int64 { return time.UnixMilli(s.TimestampMs).UnixNano() }
+
+// recordsBefore works out the row count of a snapshot's parent from its own summary.
+func recordsBefore(s *table.Snapshot) (rows int64, ok bool) {
+	if s.Summary == nil {
+		return 0, false
+	}
+	total, err := strconv.ParseInt(s.Summary.Properties["total-records"], 10, 64)
+	added, _ := strconv.ParseInt(s.Summary.Properties["added-records"], 10, 64)
+	deleted, _ := strconv.ParseInt(s.Summary.Properties["deleted-records"], 10, 64)
+	if err != nil {
+		return 0, false
+	}
+	return total - added + deleted, true
+}
+
+// Seen is what a plan has seen of the files that a table holds, has held or is about to get.
+type Seen struct {
+	Times FileTimes
+	// HasExternalFiles is set if the table has files from outside both the source and its own location.
+	HasExternalFiles bool
+	// Partial is set if Times lacks one of the source's files, since that is gone, changed or could not be examined.
+	Partial bool
+	Now     time.Time
+}
+
+// Next is the watermark of a commit on top of this lineage, less what only the commit knows.
+func (l Lineage) Next(seen Seen) Watermark {
+	whole := !l.Expired.Any
+	next := Watermark{
+		First:          l.first,
+		Times:          upTo(0).union(l.Expired).union(seen.Times),
+		NothingRetired: whole && !slices.ContainsFunc(l.ancestors, func(s *table.Snapshot) bool { return !isAppend(s) }),
+	}
+	// Without FutureTimesKey, one wrong date encloses all times before it. That is dropped once every file has been seen again.
+	if w := l.Watermark; w != nil && (!isAhead(w.Times.UpTo, seen.Now) || !whole || seen.Partial || seen.HasExternalFiles) {
+		next.Times = next.Times.union(w.Times)
+	}
+	// Of files that another tool added from elsewhere we know only that they are older than its commit.
+	for _, s := range l.ancestors {
+		if seen.HasExternalFiles && ourVersion(s) == "" {
+			next.Times = next.Times.union(upTo(commitTime(s)))
+		}
+	}
+	return next
+}

@@ -1,0 +1,135 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
+)
+
+// DefaultRemoteReads is the number of reads in flight to an object store, unless the options give one.
+const DefaultRemoteReads = 128
+
+// File is a file of a diff. Its facts are set if it is new, and the source could examine it.
+type File struct {
+	diff.File
+	Facts format.Facts
+}
+
+// Transcode implements spill.Record.
+func (f *File) Transcode(c *spill.Coder) {
+	f.File.Transcode(c)
+	spill.Shared(c, &f.Facts.Schema)
+	finding.Transcode(c, &f.Facts.Problem)
+	spill.Text(c, &f.Facts.Nulls)
+	c.Int(&f.Facts.Rows)
+	spill.Byte(c, &f.Facts.Format)
+	spill.Byte(c, &f.Facts.Quirks)
+	spill.Bytes(c, &f.Facts.Stats)
+}
+
+func (f *File) wantsFacts() bool {
+	return f.State == diff.New && f.Problem == nil && f.Facts.Schema == nil && f.Facts.Problem == nil
+}
+
+// Options are what all tables of a run share.
+type Options struct {
+	Stores   store.Opener
+	Redactor finding.Redactor
+	// MaxReads is the number of reads in flight, or 0 for a default that suits the store.
+	MaxReads int
+	Cache    cache.Dir
+	// Lake tells this run's tables from those of the same name that another lake feeds.
+	Lake string
+}
+
+// Inspector reads files for any number of tables at once, and bounds the reads over all of them.
+type Inspector struct {
+	Options
+	schemas       *detect.Schemas
+	local, remote *readers
+}
+
+// New connects to nothing.
+func New(options Options) *Inspector {
+	in := &Inspector{Options: options, schemas: &detect.Schemas{}}
+	in.remote = newReaders(cmp.Or(options.MaxReads, DefaultRemoteReads), in.schemas)
+	in.local = in.remote
+	if options.MaxReads == 0 {
+		in.local = newReaders(2*runtime.GOMAXPROCS(0), in.schemas)
+	}
+	return in
+}
+
+// Request is one table's files.
+type Request struct {
+	Table string
+	Diff  diff.Diff
+	// Earlier are files of this table whose facts are known already.
+	Earlier spill.Run[File]
+	// CountAvroRows asks for the walk over a whole Avro file that its row count takes.
+	CountAvroRows bool
+	// Done is told of each file that has been read.
+	Done func(files int)
+}
+
+// Unread returns a diff's files without any facts.
+func Unread(space *spill.Space, d diff.Diff) (spill.Run[File], error) {
+	return spill.Map(space, d.Files, func(f *diff.File) File { return File{File: *f} })
+}
+
+// Inspect returns the diff's files with their facts. A file that cannot be read has that for its problem.
+func (in *Inspector) Inspect(ctx context.Context, space *spill.Space, request Request) (spill.Run[File], error) {
+	if request.Diff.New == 0 {
+		return Unread(space, request.Diff)
+	}
+	first, err := request.Diff.Files.Find(func(f *diff.File) bool { return f.State == diff.New })
+	if err != nil {
+		return spill.Run[File]{}, err
+	}
+	// A local footer is as quick to read as its copy.
+	kept, readers := factsCache{schemas: in.schemas}, in.local
+	if !location.IsLocal(first.Path) {
+		kept, readers = in.cacheFor(request), in.remote
+	}
+	files, left, err := recall(space, request, kept)
+	if err != nil || left == 0 {
+		return files, err
+	}
+	files, err = in.readAll(ctx, space, readers, request, files)
+	if err != nil {
+		return files, err
+	}
+	return files, kept.save(files)
+}
+
+// recall fills in the facts that need no read, and counts the files that are left.
+func recall(space *spill.Space, request Request, kept factsCache) (files spill.Run[File], left int, err error) {
+	lookUp, done := kept.open()
+	defer done()
+	files, err = spill.Write(space, func(add func(File) error) error {
+		return spill.Join(request.Diff.Files, request.Earlier, func(listed *diff.File, earlier []File) error {
+			f := File{File: *listed}
+			switch {
+			case !f.wantsFacts():
+			case len(earlier) > 0 && earlier[0].Version == f.Version:
+				f.Facts = earlier[0].Facts
+			default:
+				f.Facts = lookUp(&f)
+			}
+			if f.wantsFacts() {
+				left++
+			}
+			return add(f)
+		})
+	})
+	return files, left, err
+}

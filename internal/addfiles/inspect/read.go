@@ -1,0 +1,118 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
+)
+
+// reading is the reading of one table's new files.
+type reading struct {
+	Options
+	request Request
+	readers *readers
+	queue   *queue
+	tail    tailGuess
+}
+
+// readAll returns files with the facts that they lack.
+func (in *Inspector) readAll(ctx context.Context, space *spill.Space, readers *readers, request Request, files spill.Run[File]) (spill.Run[File], error) {
+	t := &reading{Options: in.Options, request: request, readers: readers, queue: newQueue(space, files)}
+	// The first footer tells how large a tail its siblings need. If it is a large one, that takes the second too.
+	for range 2 {
+		if t.tail.size() == 0 {
+			if err := t.readOne(ctx); err != nil {
+				return files, err
+			}
+		}
+	}
+	if err := t.readRest(ctx); err != nil {
+		return files, err
+	}
+	return t.queue.finish()
+}
+
+func (t *reading) readOne(ctx context.Context) error {
+	next := t.queue.claim()
+	if next == nil {
+		return nil
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case r := <-t.readers.idle:
+		defer func() { t.readers.idle <- r }()
+		return t.read(ctx, r, next)
+	}
+}
+
+// readRest takes each reader that falls idle, and keeps it while there are files to claim. A goroutine
+// that waited for a reader instead would hold, or grow anew, the deep stack that the AWS client needs.
+func (t *reading) readRest(ctx context.Context) error {
+	pool, poolCtx := errgroup.WithContext(ctx)
+	for t.queue.awaitRoom(poolCtx) {
+		select {
+		case <-poolCtx.Done():
+		case <-t.queue.exhausted:
+		case r := <-t.readers.idle:
+			first := t.queue.claim()
+			pool.Go(finding.Guarded(func() error {
+				defer func() { t.readers.idle <- r }()
+				for next := first; next != nil; next = t.queue.claim() {
+					if err := t.read(poolCtx, r, next); err != nil {
+						return err
+					}
+				}
+				return nil
+			}))
+		}
+	}
+	return cmp.Or(pool.Wait(), ctx.Err())
+}
+
+// read returns an error only if the whole table cannot go on.
+func (t *reading) read(ctx context.Context, r *reader, s *slot) error {
+	defer r.release()
+	f := &s.file
+	r.ctx, r.object = ctx, store.Object{Path: f.Path, Size: f.Size, ModTime: f.ModTime, ETag: f.ETag}
+	r.decoder.CountAvroRows, r.decoder.TailNeeded = t.request.CountAvroRows, 0
+	err := finding.Guarded(func() (err error) {
+		r.lake, err = t.Stores.For(ctx, f.Path)
+		if err == nil {
+			f.Facts, err = r.decoder.Read(r, t.tailFor(f.Path))
+		}
+		return err
+	})()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil {
+		f.Facts = format.Facts{Problem: store.Problem(err, t.Redactor)}
+	}
+	f.Facts.Stats = bytes.Clone(f.Facts.Stats)
+	t.tail.learn(r.decoder.TailNeeded)
+	if needed := r.decoder.TailNeeded; needed > 0 && needed <= cheapTail {
+		t.readers.lastTail.Store(withRoom(needed))
+	}
+	t.request.Done(1)
+	return t.queue.complete(s)
+}
+
+func (t *reading) tailFor(path string) int64 {
+	learned := t.tail.size()
+	switch local := location.IsLocal(path); {
+	case local:
+		return cmp.Or(learned, localTail)
+	case learned > 0:
+		return max(learned, remoteTail/4)
+	}
+	return max(remoteTail, t.readers.lastTail.Load())
+}

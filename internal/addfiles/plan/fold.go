@@ -1,0 +1,137 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// foldUntilStable folds and places the candidates, again and again without those that
+// fail, so that a rejected file never shapes the table.
+func (p *planner) foldUntilStable() error {
+	defer p.blame()
+	for {
+		p.refusals, p.plan.Additions = nil, spill.Run[Addition]{}
+		p.fold()
+		if p.shape == nil || p.classes.candidates == 0 {
+			return nil
+		}
+		placed, err := p.place()
+		if err != nil {
+			return err
+		}
+		p.plan.Additions = placed.additions
+		// Files at fault themselves go first, since without them the table may lose the partition field that the others lack.
+		failed := placed.atFault
+		if failed.rows.Len() == 0 {
+			failed = placed.unplaced
+			if failed.rows.Len() == 0 || p.refuseStrayKeys(placed) {
+				return nil
+			}
+		}
+		p.counts.Failed += failed.rows.Len()
+		p.counts.Unchecked -= failed.unchecked
+		if err := p.reject(failed.rows); err != nil {
+			return err
+		}
+	}
+}
+
+func (p *planner) refuse(format string, args ...any) {
+	p.refusals = append(p.refusals, finding.Plain(fmt.Sprintf(format, args...)))
+}
+
+// fold sets the groups, and the shape unless no table can be made.
+func (p *planner) fold() {
+	groups := p.regroup()
+	order, wrappers := make([]*evolve.Group, len(groups)), map[*evolve.Group]*group{}
+	for i, g := range groups {
+		order[i], wrappers[&g.Group] = &g.Group, g
+	}
+	root := p.target.Fold(order)
+	for i, g := range order {
+		groups[i] = wrappers[g]
+	}
+	p.groups, p.folded, p.shape = groups, root, nil
+
+	var err error
+	switch {
+	case p.Metadata != nil:
+		p.shape, err = p.evolvedShape(root)
+	case len(root.Children) > 0:
+		p.shape, err = p.newShape(root)
+	}
+	if err != nil && (p.Metadata == nil || p.classes.candidates > 0) {
+		p.refuse("%v", err)
+	}
+}
+
+func (p *planner) evolvedShape(root *column.Field) (*Shape, error) {
+	spec, err := entry.SpecOf(root, p.Metadata.PartitionSpec())
+	if err != nil {
+		return nil, fmt.Errorf("%w; register the files into another table", err)
+	}
+	return &Shape{
+		Changes: p.target.Changes(root), Table: p.target.Finish(root), FormatVersion: p.version,
+		Spec: spec, SortOrder: p.Metadata.SortOrder(), Properties: p.Metadata.Properties(),
+	}, nil
+}
+
+func (p *planner) newShape(root *column.Field) (*Shape, error) {
+	if p.NamespaceMissing && !p.CreateNamespace {
+		p.refuse("its namespace does not exist; create it, or set create_namespaces = true")
+	}
+	terms := p.partitionTerms(root)
+	s := &Shape{Table: p.target.Finish(root), FormatVersion: p.version, Properties: p.Options.Properties, CreatesNamespace: p.NamespaceMissing}
+	if s.LastColumnID > column.MaxID {
+		return nil, fmt.Errorf("its columns would need field ids above %d; rewrite the files without ids", column.MaxID)
+	}
+	var err error
+	if s.Spec, err = entry.NewSpec(root, terms); err != nil {
+		return nil, fmt.Errorf("%w; correct partition_fields, for this table alone in overrides", err)
+	}
+	if s.SortOrder, err = entry.NewSortOrder(root, p.Options.SortFields); err != nil {
+		return nil, fmt.Errorf("%w; correct sort_fields, for this table alone in overrides", err)
+	}
+	return s, nil
+}
+
+// refuseStrayKeys keeps the folders of a few files from partitioning a new table so that most files cannot enter it.
+func (p *planner) refuseStrayKeys(placed placement) bool {
+	few, others := placed.additions.Len(), placed.unplaced.rows.Len()
+	if p.Metadata != nil || p.Options.PartitionFields != nil || others <= few || few == 0 {
+		return false
+	}
+	p.refuse("the folders of %s (first: %s) would partition it by %s, and %d others lack such folders; exclude the few, or set partition_fields",
+		finding.Plural(few, "file"), placed.first, list(p.shape.Spec.Terms()), others)
+	return true
+}
+
+// blame gives incompatible schemas their errors, and refuses the table if the options say so.
+func (p *planner) blame() {
+	for _, g := range p.groups {
+		if g.Verdict.Allowed() {
+			continue
+		}
+		code := finding.SchemaIncompatible
+		if g.Verdict.AboutIDs {
+			code = finding.FieldIDConflict
+		}
+		g.fate = finding.New(code, "%s", strings.Join(finding.Abridge(g.Verdict.Reasons, reasonsPerLine), "; "))
+		if !p.Options.SkipIncompatible {
+			p.refuse("in %s (first: %s), %s", finding.Plural(g.Files, "file"), g.first, g.fate.Cause)
+		}
+	}
+	for _, problem := range p.problems {
+		if p.Options.SkipIncompatible {
+			p.warn(finding.BadConfiguration, "configuration problem: %s", problem)
+		} else {
+			p.refuse("%s; correct it, for this table alone in overrides", problem)
+		}
+	}
+}

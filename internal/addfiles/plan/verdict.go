@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// A line for people lists this many offenders; the report's rows list them all.
+const reasonsPerLine = 20
+
+const cannotCreate = "the table does not exist and no file can create it"
+
+// conclude gives the verdict, and with it the fate of every file that has none yet.
+func (p *planner) conclude() (err error) {
+	plan := p.plan
+	// shared is the error of the candidates against which nothing speaks.
+	var shared *finding.Finding
+	switch {
+	case len(p.refusals) > 0:
+		plan.Status, plan.Cause = StatusRefused, strings.Join(finding.Abridge(p.refusals, reasonsPerLine), "; ")
+		plan.Reason, plan.Additions = p.refusalReason(), spill.Run[Addition]{}
+		shared = cmp.Or(p.Refusal, refusal("the table is refused: %s", plan.Cause))
+	case p.Metadata == nil && plan.Additions.Len() == 0:
+		plan.Status = StatusNotCreated
+		shared = finding.New(finding.TableMissing, cannotCreate+": ORC and Avro files give no schema")
+		if !p.readable {
+			err = p.blameMissingTable()
+		}
+	default:
+		plan.Status = StatusRegistered
+		p.warnOfIgnoredOptions()
+		if plan.Additions.Len() > 0 || p.shape != nil && p.repairsMapping() {
+			plan.Shape = p.shape
+			err = p.describeAdditions()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	plan.Evidence = p.evidence()
+	plan.Errors, err = p.errorRows(shared)
+	return err
+}
+
+func (p *planner) refusalReason() string {
+	reason := finding.Sentence(p.plan.Cause)
+	switch {
+	case p.Refusal != nil && p.Refusal.Code != finding.TableRefused:
+		return p.Refusal.Message()
+	case !p.Options.SkipIncompatible && p.anyIncompatible():
+		return reason + ` Rewrite those files, exclude them, or set on_incompatible_schema = "skip_files".`
+	}
+	return reason
+}
+
+func (p *planner) anyIncompatible() bool {
+	return slices.ContainsFunc(p.groups, func(g *group) bool { return g.fate != nil })
+}
+
+func (p *planner) repairsMapping() bool {
+	return p.existing != nil && !evolve.MappingIsHealthy(p.existing.Root, p.existing.Mapping)
+}
+
+// blameMissingTable tells the data files of a table that is missing, and that none of them can create, just that.
+func (p *planner) blameMissingTable() (err error) {
+	p.rejected, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
+		return spill.Join(p.rejected, p.Files, func(rejected *finding.Row, file []inspect.File) error {
+			row := *rejected
+			if file[0].Facts.Format != format.Unknown {
+				row.Finding = finding.New(finding.TableMissing, cannotCreate+"; this one is %s: %s", row.Code, row.Cause)
+			}
+			return add(row)
+		})
+	})
+	return err
+}
+
+// errorRows has the rejected files, the candidates of incompatible schemas, and all other candidates if shared is set.
+func (p *planner) errorRows(shared *finding.Finding) (spill.Run[finding.Row], error) {
+	if p.rejected.Len() == 0 && shared == nil && !p.anyIncompatible() {
+		return p.rejected, nil
+	}
+	return spill.Write(p.space, func(add func(finding.Row) error) error {
+		return spill.Join(p.Files, p.rejected, func(f *inspect.File, rejected []finding.Row) error {
+			if len(rejected) > 0 {
+				return add(rejected[0])
+			}
+			if !needsVerdict(f) {
+				return nil
+			}
+			fate := shared
+			if c := p.classOf(f); c != nil && c.group.fate != nil && (p.shape == nil || !c.covered) {
+				fate = c.group.fate
+			}
+			if fate == nil {
+				return nil
+			}
+			return add(p.row(f, fate))
+		})
+	})
+}
+
+func (p *planner) row(f *inspect.File, why *finding.Finding) finding.Row {
+	return finding.Row{File: f.Path, Table: p.Table, Finding: why}
+}
+
+func (p *planner) describeAdditions() error {
+	var (
+		plan       = p.plan
+		digest     uint64
+		doubts     = newDoubts()
+		partitions = map[string]bool{}
+		key        []byte
+	)
+	err := plan.Additions.Each(func(a *Addition) error {
+		plan.Added.Files++
+		plan.Added.Rows += a.Facts.Rows
+		plan.AddedBytes += a.Size
+		digest = xxh3.HashStringSeed(a.Path, digest^a.Hash())
+		p.seen.Times = p.seen.Times.With(a.ModTime, p.Now)
+		p.noteDoubts(doubts, a)
+
+		key = key[:0]
+		for _, v := range a.Tuple {
+			key = append(strconv.AppendBool(strconv.AppendInt(key, int64(len(v)), 10), v == nil), v...)
+		}
+		if !partitions[string(key)] {
+			partitions[string(key)] = true
+		}
+		return nil
+	})
+	plan.Digest, plan.AddedPartitions = fmt.Sprintf("%016x", digest), len(partitions)
+	plan.Watermark = p.lineage.Next(p.seen)
+	p.warnOfDoubts(doubts)
+	return err
+}
+
+func (p *planner) evidence() Evidence {
+	e := Evidence{
+		Counts: p.counts, Folded: p.folded, Proposed: p.shape, Problems: p.problems, Options: p.Options,
+		RepairsMapping: p.plan.HasWork() && p.repairsMapping(), MayCreateNamespace: p.plan.Creates() && p.CreateNamespace,
+	}
+	for _, g := range p.groups {
+		e.Schemas = append(e.Schemas, SchemaVerdict{Schema: g.Schema, Files: g.Files, Verdict: g.Verdict})
+	}
+	return e
+}

@@ -1,0 +1,73 @@
+package review
+
+import (
+	"fmt"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// Check makes sure that after a later plan, made from this diff, the table has each reviewed
+// file as it was reviewed, and no change that was not shown. It is for a table that has work.
+func (t *Table) Check(p *plan.Plan, d diff.Diff) error {
+	found := 0
+	var rejected finding.Row
+	err := spill.Join(d.Files, p.Errors, func(f *diff.File, rows []finding.Row) error {
+		reviewed, same := t.Additions.Compare(f.Path, f.Hash())
+		switch {
+		case !reviewed, hasVanished(f, rows):
+			return nil
+		case !same, f.State == diff.Changed:
+			return fmt.Errorf("the reviewed file %s has changed since the plan; plan again", f.Path)
+		case len(rows) > 0 && rejected.Finding == nil:
+			rejected = rows[0]
+		}
+		found++
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if gone := t.Additions.Len() - found; gone > 0 {
+		return fmt.Errorf("%s of the %d reviewed vanished from %s since the plan; plan again", finding.Plural(gone, "file"), t.Additions.Len(), t.Folder)
+	}
+	if err := t.Promise.CheckKeptBy(p); err != nil {
+		return fmt.Errorf("its plan no longer holds, since %s Plan again", finding.Sentence(err.Error()))
+	}
+	if rejected.Finding != nil {
+		return fmt.Errorf("its plan no longer holds, since the reviewed file %s is now %s: %s; plan again", rejected.File, rejected.Code, rejected.Cause)
+	}
+	return nil
+}
+
+func hasVanished(f *diff.File, rows []finding.Row) bool {
+	return f.Problem != nil && f.Problem.Code == finding.FileNotFound || len(rows) > 0 && rows[0].Code == finding.FileNotFound
+}
+
+// Outcome is what became of one table that had work.
+type Outcome struct {
+	// SnapshotID is that of our last commit to the table, or 0.
+	SnapshotID int64
+	// Failure is nil if the table now has all the reviewed files.
+	Failure *finding.Finding
+	// Errors are the reviewed files that failure kept out, as far as the lake still has them.
+	Errors spill.Run[finding.Row]
+}
+
+// Fail is the outcome of a table that did not get its reviewed files.
+func (t *Table) Fail(space *spill.Space, table string, d diff.Diff, why *finding.Finding) Outcome {
+	rows, err := spill.Write(space, func(add func(finding.Row) error) error {
+		return d.Files.Each(func(f *diff.File) error {
+			if f.State != diff.New || !t.Additions.Has(f.Path) {
+				return nil
+			}
+			return add(finding.Row{File: f.Path, Table: table, Finding: why})
+		})
+	})
+	if err != nil {
+		why = finding.New(why.Code, "%s; its files are not in errors_file, since %v", why.Cause, err)
+	}
+	return Outcome{SnapshotID: t.SnapshotID, Failure: why, Errors: rows}
+}

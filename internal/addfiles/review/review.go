@@ -1,0 +1,95 @@
+package review
+
+import (
+	"maps"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// Review is plain data that encodes as JSON. Its field names are a stored format.
+type Review struct {
+	Tables   map[string]*Table `json:"tables"`
+	Unrouted finding.Tally     `json:"unrouted,omitempty"`
+	// UnroutedNewest is the latest modification time among the unrouted paths, in Unix nanoseconds.
+	UnroutedNewest int64            `json:"unrouted_newest,omitempty"`
+	Skipped        int              `json:"skipped,omitempty"`
+	Warnings       finding.Warnings `json:"warnings,omitempty"`
+}
+
+// Table is one table's share of a review.
+type Table struct {
+	Status   plan.Status      `json:"status"`
+	Reason   string           `json:"reason,omitempty"`
+	Report   string           `json:"report,omitempty"`
+	Errors   finding.Tally    `json:"errors,omitempty"`
+	Warnings finding.Warnings `json:"warnings,omitempty"`
+	// Exists is set if the table was there. LoadFailed is set if it could not be read, so that AlreadyRegistered and SnapshotID are unknown.
+	Exists            bool        `json:"exists,omitempty"`
+	LoadFailed        bool        `json:"blind,omitempty"`
+	AlreadyRegistered plan.Volume `json:"taken"`
+	Added             plan.Volume `json:"added"`
+	SnapshotID        int64       `json:"snapshot_id,omitempty"`
+
+	// Promise is set if the table has work.
+	Promise *plan.Promise `json:"promise,omitempty"`
+	// Folder holds all the table's files.
+	Folder string `json:"folder,omitempty"`
+	// Additions are the files to be added, and Others the rest of those that the table does not know.
+	Additions spill.FileSet `json:"additions,omitempty"`
+	Others    spill.FileSet `json:"others,omitempty"`
+	// Newest is the latest modification time in those two sets, in Unix nanoseconds.
+	Newest int64 `json:"newest,omitempty"`
+}
+
+// Saw reports whether the review has a file of this path that its table did not know.
+func (r *Review) Saw(table, path string) bool {
+	t := r.Tables[table]
+	return t != nil && (t.Additions.Has(path) || t.Others.Has(path))
+}
+
+// Adds reports whether the review shows a file of this path as one to be added.
+func (r *Review) Adds(table, path string) bool {
+	t := r.Tables[table]
+	return t != nil && t.Additions.Has(path)
+}
+
+// Work returns the tables that have any, each with its folder.
+func (r *Review) Work() map[string]string {
+	folders := map[string]string{}
+	for name, t := range r.Tables {
+		if t.Promise != nil {
+			folders[name] = t.Folder
+		}
+	}
+	return folders
+}
+
+// NewerThan returns the tables with an unregistered file that a cut-off excludes, each with its folder.
+// wholeLake is set if those folders are not enough to plan again: such a file has no table, or its table
+// is refused, perhaps for what lies outside its folder.
+func (r *Review) NewerThan(cutoff source.Cutoff) (tables map[string]string, wholeLake bool) {
+	tables = map[string]string{}
+	for name, t := range r.Tables {
+		if cutoff.Excludes(t.Newest) {
+			tables[name] = t.Folder
+			wholeLake = wholeLake || t.Status == plan.StatusRefused
+		}
+	}
+	return tables, wholeLake || cutoff.Excludes(r.UnroutedNewest)
+}
+
+// With returns the review with some tables as a later one has them. A table to which no file goes any more drops out.
+func (r *Review) With(later *Review) *Review {
+	merged := *r
+	merged.Tables, merged.Warnings = maps.Clone(r.Tables), r.Warnings.With(later.Warnings...)
+	for name, t := range later.Tables {
+		merged.Tables[name] = t
+		if t.Folder == "" && t.Status != plan.StatusRefused {
+			delete(merged.Tables, name)
+		}
+	}
+	return &merged
+}

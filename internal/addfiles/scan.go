@@ -1,0 +1,173 @@
+package addfiles
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// Preview is what a dry run has to show.
+type Preview struct {
+	Review *review.Review
+	// Errors has every error row. It is nil where a saved review had to do, which only counts them.
+	Errors report.Errors
+}
+
+// Scan is a dry run that can be applied as it is. It holds memory until it is closed, and no connection.
+type Scan struct {
+	Preview
+	// Plans are in the order of their tables' names.
+	Plans []*plan.Plan
+
+	tables []table
+	space  *spill.Space
+	began  time.Time
+}
+
+// Close releases the scan. Its Preview stays valid.
+func (s *Scan) Close() { s.space.Release() }
+
+// Plan is the dry run. Remembered tables are checked for lost files even if no path goes to them any more.
+// An error means that the source or the catalog cannot be used at all; its text is safe to show.
+func (e *Engine) Plan(ctx context.Context, job Job, remembered ...string) (*Scan, error) {
+	return e.scan(ctx, job, source.Selection{AsOf: job.AsOf}, nil, remembered)
+}
+
+func (e *Engine) scan(ctx context.Context, job Job, selection source.Selection, admits func(table, path string) bool, remembered []string) (*Scan, error) {
+	r, err := e.open(ctx, job, e.ground.Pool.NewSpace(), time.Now())
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	return r.scan(ctx, selection, admits, remembered)
+}
+
+func (r *run) scan(ctx context.Context, selection source.Selection, admits func(table, path string) bool, remembered []string) (s *Scan, err error) {
+	tables, leftovers, err := r.planAll(ctx, selection, diff.Admission{AsOf: selection.AsOf, Admits: admits}, remembered)
+	if err == nil && len(tables) > 0 && !slices.ContainsFunc(tables, reachedCatalog) {
+		err = unusable(r.catalog.Address, r.redactor, tables[0].loadErr)
+	}
+	if err == nil && ctx.Err() == nil {
+		s, err = r.sumUp(ctx, tables, leftovers, selection)
+	}
+	if ctx.Err() != nil {
+		err = fmt.Errorf("the plan was cut short: %w", context.Cause(ctx))
+	}
+	if err != nil {
+		r.space.Release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func reachedCatalog(t table) bool { return t.base != nil || !catalog.Unreachable(t.loadErr) }
+
+// planAll plans each table as the source yields it, and returns them in the order of their names.
+func (r *run) planAll(ctx context.Context, selection source.Selection, admission diff.Admission, remembered []string) (tables []table, leftovers source.Leftovers, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	listing, planning := report.StartMeter(r.Progress, "listing", len(r.Files)), report.StartMeter(r.Progress, "planning", 0)
+	defer planning.Stop()
+	r.lake.Listed = listing.Add
+
+	// A table waits for its turn on a goroutine of its own, so that the source never has to.
+	var all sync.WaitGroup
+	turns, latest, files := make(chan struct{}, tablesAtOnce), map[string]*table{}, 0
+	start := func(listed source.Table) {
+		t := new(table)
+		latest[listed.Name] = t
+		files += listed.Files.Len()
+		all.Go(func() {
+			turns <- struct{}{}
+			defer func() { <-turns }()
+			if ctx.Err() == nil {
+				*t = r.planTable(ctx, listed, admission, planning.Add)
+			}
+		})
+	}
+	for listed, sourceErr := range r.source().Tables(ctx, selection) {
+		switch {
+		case sourceErr != nil:
+			err = sourceErr
+			cancel()
+		case listed.Name == "":
+			leftovers = listed.Leftovers
+		default:
+			start(listed)
+		}
+	}
+	listing.Stop()
+	for _, name := range remembered {
+		if latest[name] == nil && selection.Wants(name) {
+			start(source.Table{Name: name, Complete: true})
+		}
+	}
+	planning.SetTotal(files)
+	all.Wait()
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		tables = append(tables, *latest[name])
+	}
+	return tables, leftovers, err
+}
+
+// sumUp does what takes all tables: it refuses twins, and makes the review.
+func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftovers, selection source.Selection) (*Scan, error) {
+	traits := r.catalog.Traits()
+	parts := review.Scan{
+		Tables: map[string]*review.Table{}, Leftovers: leftovers, AsOf: selection.AsOf,
+		ForbidsOutsideFiles: traits.ForbidsOutsideFiles, UnsafeCommits: traits.UnsafeCommits,
+	}
+	for _, t := range tables {
+		parts.Late += t.diff.Late
+	}
+	if selection.Only == nil {
+		tables = slices.DeleteFunc(tables, func(t table) bool { return t.diff.Files.Len() == 0 && t.loadErr == nil && t.listed.Complete })
+		parts.Overridden = r.Overrides
+	}
+	twins := plan.Twins(plansOf(tables), traits.FoldsCase)
+	rows := report.Errors{"": {leftovers.Unrouted}}
+	for i, t := range tables {
+		name := t.listed.Name
+		why, hasTwin := twins[name]
+		t.hasTwin = hasTwin
+		if why != nil {
+			t = r.decideOrRefuse(ctx, t, why, func(int) {})
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if r.catalog.VendsCredentials() && t.addsFromOutside() {
+			parts.Unreachable = append(parts.Unreachable, name)
+		}
+		tables[i], parts.Tables[name] = t, t.review
+		rows[name] = append(rows[name], t.plan.Errors)
+		parts.Skipped += t.plan.Evidence.Counts.Skipped
+	}
+	shown, err := parts.Review()
+	return &Scan{Preview: Preview{Review: shown, Errors: rows}, Plans: plansOf(tables), tables: tables, space: r.space, began: r.began}, err
+}
+
+func plansOf(tables []table) []*plan.Plan {
+	plans := make([]*plan.Plan, len(tables))
+	for i, t := range tables {
+		plans[i] = t.plan
+	}
+	return plans
+}
+
+// addsFromOutside reports whether a new file lies outside the table's location, or may.
+func (t table) addsFromOutside() bool {
+	outside, err := t.plan.Additions.Find(func(a *plan.Addition) bool { return t.base == nil || !t.base.Encloses(a.Path) })
+	return outside != nil || err != nil
+}

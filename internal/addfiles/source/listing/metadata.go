@@ -1,0 +1,79 @@
+package listing
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// sortOutMetadata skips the logs of the tables that we register into, and routes the other files that waited.
+func (w *walk) sortOutMetadata(ctx context.Context) error {
+	waiting, err := w.inMetadata.Finish()
+	if err != nil {
+		return err
+	}
+	var owners map[string]string
+	if slices.ContainsFunc(slices.Collect(maps.Values(w.logs.byRoot)), func(m route.Marker) bool { return m.Format == route.FormatIceberg }) {
+		owners, err = w.metadataOwners(ctx, waiting)
+		if err != nil {
+			return err
+		}
+	}
+	for root, m := range w.logs.byRoot {
+		m.Owner = owners[root+m.Name+"/"]
+		w.logs.byRoot[root] = m
+	}
+	r := w.newRouter()
+	return waiting.Each(func(f *source.File) error {
+		if owners[location.Folder(f.Path)] != "" {
+			w.tables.leftovers.Skipped++
+		} else {
+			w.add(r.route(*f))
+		}
+		return nil
+	})
+}
+
+// metadataOwners maps the metadata folder of each routed table that exists to its name.
+func (w *walk) metadataOwners(ctx context.Context, waiting spill.Run[source.File]) (map[string]string, error) {
+	names := map[string]bool{}
+	for name := range w.tables.byName {
+		names[name] = true
+	}
+	err := waiting.Each(func(f *source.File) error {
+		names[w.Router.Route(f.Path).Table] = true
+		return nil
+	})
+	delete(names, "")
+
+	var (
+		mu     sync.Mutex
+		pool   errgroup.Group
+		owners = map[string]string{}
+	)
+	pool.SetLimit(foldersAtOnce)
+	for name := range names {
+		pool.Go(finding.Guarded(func() error {
+			folder, err := w.MetadataFolder(ctx, name)
+			if folder != "" {
+				folder = location.Respell(folder, w.Router.Prefix())
+				mu.Lock()
+				defer mu.Unlock()
+				owners[folder] = max(owners[folder], name)
+			}
+			return err
+		}))
+	}
+	// A table that fails here owns no log, so it is refused if its folder holds one.
+	_ = pool.Wait()
+	return owners, err
+}

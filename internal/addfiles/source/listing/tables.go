@@ -1,0 +1,145 @@
+package listing
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// mostUnsorted bounds the records that wait in memory, over all tables.
+const mostUnsorted = 128 << 10
+
+// tables sorts routed files into their tables. It is for one goroutine at a time.
+type tables struct {
+	lake      Lake
+	selection source.Selection
+	byName    map[string]*table
+	// unsorted counts the records since all sorters were last flushed.
+	unsorted int
+	// matched is set once a file has gone to a table.
+	matched bool
+
+	unrouted  *spill.Sorter[finding.Row]
+	leftovers source.Leftovers
+	// skipped are the first few such paths, to show if none matches.
+	skipped []string
+	err     error
+}
+
+// table is one table's files so far.
+type table struct {
+	name  string
+	files *spill.Sorter[source.File]
+	// overflow is set if they could not be kept.
+	overflow error
+	// unlisted is the first of its folders that could not be listed, and gap says why.
+	unlisted string
+	gap      error
+	// current is set while the last value that was made of the table has all its files.
+	current bool
+}
+
+func newTables(lake Lake, selection source.Selection) *tables {
+	all := &tables{lake: lake, selection: selection, byName: map[string]*table{}, unrouted: spill.NewDistinctSorter[finding.Row](lake.Space.Child())}
+	for name := range selection.Only {
+		all.named(name)
+	}
+	if fixed := lake.Router.FixedTable(); fixed != "" && selection.Wants(fixed) {
+		all.named(fixed)
+	}
+	return all
+}
+
+func (all *tables) named(name string) *table {
+	t := all.byName[name]
+	if t == nil {
+		t = &table{name: name, files: spill.NewDistinctSorter[source.File](all.lake.Space.Child())}
+		all.byName[name] = t
+	}
+	return t
+}
+
+func (all *tables) inOrder() []*table {
+	return slices.SortedFunc(maps.Values(all.byName), func(a, b *table) int { return cmp.Compare(a.name, b.name) })
+}
+
+func (all *tables) add(f routed) {
+	switch {
+	case f.to.Skip:
+		all.skip(f.Path)
+	case f.to.Problem != nil:
+		all.reject(f)
+	case all.selection.Wants(f.to.Table):
+		t := all.named(f.to.Table)
+		t.current, all.matched = false, true
+		if t.overflow == nil {
+			t.overflow = t.files.Add(f.File)
+		}
+		all.boundMemory()
+	}
+}
+
+func (all *tables) boundMemory() {
+	all.unsorted++
+	if all.unsorted < mostUnsorted {
+		return
+	}
+	all.unsorted = 0
+	for _, t := range all.byName {
+		t.overflow = cmp.Or(t.overflow, t.files.Flush())
+	}
+}
+
+func (all *tables) skip(path string) {
+	const shown = 3
+	all.leftovers.Skipped++
+	if len(all.skipped) < shown || path < all.skipped[shown-1] {
+		all.skipped = append(all.skipped, path)
+		slices.Sort(all.skipped)
+		all.skipped = all.skipped[:min(len(all.skipped), shown)]
+	}
+}
+
+func (all *tables) reject(f routed) {
+	switch {
+	case all.selection.Only != nil, all.err != nil:
+	case all.selection.AsOf.Excludes(f.ModTime):
+		all.leftovers.Late++
+	default:
+		all.leftovers.Newest = max(all.leftovers.Newest, f.ModTime)
+		all.err = all.unrouted.Add(finding.Row{File: f.Path, Finding: f.to.Problem})
+	}
+}
+
+// noteGap keeps the first folder in the order of paths, so that the reason does not depend on the order of the listing.
+func (t *table) noteGap(folder string, cause error) {
+	t.current = false
+	if t.gap == nil || folder < t.unlisted {
+		t.unlisted, t.gap = folder, cause
+	}
+}
+
+// value is the table as far as it is known.
+func (all *tables) value(t *table) source.Table {
+	out := source.Table{Name: t.name, Complete: t.gap == nil, Folder: all.selection.Only[t.name]}
+	t.current = true
+	if t.overflow == nil {
+		out.Files, t.overflow = t.files.Finish()
+	}
+	if cause := cmp.Or(t.overflow, t.gap); cause != nil {
+		out.Complete, out.Refusal = false, finding.New(finding.TableRefused, "%v", cause)
+	}
+	return out
+}
+
+// finish returns the leftovers, and whether the user has to be told that no path went to a table.
+func (all *tables) finish() (leftovers source.Leftovers, nothingMatched bool, err error) {
+	if all.err == nil {
+		all.leftovers.Unrouted, all.err = all.unrouted.Finish()
+	}
+	return all.leftovers, !all.matched && all.selection.Only == nil, all.err
+}

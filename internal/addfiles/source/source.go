@@ -1,0 +1,75 @@
+package source
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// Source is a lake, or whatever else knows the files of some tables.
+type Source interface {
+	// Tables yields each table as soon as its files are known, and last the Leftovers. It yields a table
+	// again if it learns more about it, and the later value then counts. An error ends the sequence, and
+	// means that the source cannot be used at all; its text is safe to show.
+	Tables(ctx context.Context, selection Selection) iter.Seq2[Table, error]
+	// Trace accounts for paths that an Iceberg table has stored, and that the source's list lacks letter for letter.
+	Trace(ctx context.Context, space *spill.Space, query Query) (Traces, error)
+}
+
+// Selection is what to ask a source for. The zero Selection is everything, as it is now.
+type Selection struct {
+	AsOf Cutoff
+	// Only, if set, names the tables, each with a folder that holds all its files. Each of them is yielded, files or not.
+	Only map[string]string
+}
+
+// Wants reports whether a table is selected.
+func (s Selection) Wants(table string) bool {
+	_, named := s.Only[table]
+	return named || s.Only == nil
+}
+
+// Cutoff leaves what was modified after its second for a later run. The zero Cutoff leaves nothing.
+type Cutoff struct{ time.Time }
+
+// Excludes takes a modification time in Unix nanoseconds.
+func (c Cutoff) Excludes(modTime int64) bool {
+	return !c.IsZero() && time.Unix(0, modTime).Unix() > c.Unix()
+}
+
+// Earlier returns the stricter of two cut-offs.
+func (c Cutoff) Earlier(other Cutoff) Cutoff {
+	if c.IsZero() || !other.IsZero() && other.Before(c.Time) {
+		return other
+	}
+	return c
+}
+
+// Table is what a source knows about one table.
+type Table struct {
+	// Name is the table's full name. It is "" in the value that carries the Leftovers.
+	Name string
+	// Files has each path once. It includes files that are newer than the cut-off.
+	Files spill.Run[File]
+	// Complete is set if Files lacks nothing. Only then may a file's absence mean that it is gone.
+	Complete bool
+	// Folder, if set, is the only part of the lake that was looked at.
+	Folder string
+	// Refusal keeps every file out of the table.
+	Refusal *finding.Finding
+
+	Leftovers Leftovers
+}
+
+// Leftovers is what a source found that belongs to no table.
+type Leftovers struct {
+	// Unrouted are the error rows of the paths that go to no table, and Newest is the latest modification time among them.
+	Unrouted spill.Run[finding.Row]
+	Newest   int64
+	// Skipped counts the paths that are no data, and Late those unrouted ones that the cut-off excludes.
+	Skipped, Late int
+	Warnings      finding.Warnings
+}
