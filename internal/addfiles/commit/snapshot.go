@@ -55,20 +55,11 @@ func (c *Committer) addSnapshot(ctx context.Context, ch *change) error {
 	}
 
 	ch.updates = append(ch.updates, table.NewAddSnapshotUpdate(snapshot), moveMain(base, snapshot.SnapshotID))
-	ch.updates = append(ch.updates, watermarkUpdates(c.plan.Watermark, base, snapshot)...)
+	ch.updates = append(ch.updates, watermarkUpdates(c.plan.Watermark.At(snapshot), base)...)
 	return nil
 }
 
-// watermarkUpdates completes the plan's watermark with what only the commit knows.
-func watermarkUpdates(w history.Watermark, base table.Metadata, s *table.Snapshot) []table.Update {
-	w.SnapshotID, w.Sequence = s.SnapshotID, s.SequenceNumber
-	if s.ParentSnapshotID == nil && w.NothingRetired {
-		w.First = s.SnapshotID
-	}
-	w.TotalRecords = -1
-	if rows, known := total(s, "records"); known {
-		w.TotalRecords = rows
-	}
+func watermarkUpdates(w history.Watermark, base table.Metadata) []table.Update {
 	properties := w.Properties()
 	updates := []table.Update{table.NewSetPropertiesUpdate(properties)}
 	if key := history.FutureTimesKey; properties[key] == "" && base.Properties()[key] != "" {

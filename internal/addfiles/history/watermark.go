@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/apache/iceberg-go/table"
 )
 
 // The table properties that make up a Watermark. VersionKey also marks our snapshots' summaries.
@@ -78,6 +80,20 @@ func checkVersion(version string) error {
 		return fmt.Errorf("a newer release wrote to it (%s is %q, and this release knows %d); upgrade the provider", VersionKey, version, Version)
 	}
 	return nil
+}
+
+// At completes a watermark with what only its commit knows.
+func (w Watermark) At(s *table.Snapshot) Watermark {
+	w.SnapshotID, w.Sequence = s.SnapshotID, s.SequenceNumber
+	if s.ParentSnapshotID == nil && w.NothingRetired {
+		w.First = s.SnapshotID
+	}
+	var err error
+	w.TotalRecords, err = strconv.ParseInt(s.Summary.Properties["total-records"], 10, 64)
+	if err != nil {
+		w.TotalRecords = -1
+	}
+	return w
 }
 
 // Properties writes the watermark. A reader that ignores FutureTimesKey holds more files back, and never fewer.

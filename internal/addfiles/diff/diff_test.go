@@ -1,0 +1,139 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill/spilltest"
+)
+
+type (
+	files   = []source.File
+	entries = []history.File
+	traces  = []source.Trace
+)
+
+func listed(path string, size int64) source.File {
+	return source.File{Path: path, Version: source.Version{Size: size}}
+}
+
+func held(path string, size int64) history.File { return history.File{Path: path, Size: size, Rows: 7} }
+
+func linked(path, target string) source.File {
+	f := listed(path, 1)
+	f.Target = target
+	return f
+}
+
+func failed(path string, code finding.Code) source.File {
+	return source.File{Path: path, Version: source.UnknownVersion, Problem: finding.New(code, "it cannot be read")}
+}
+
+func traced(stored string, whereabouts source.Whereabouts, f source.File) source.Trace {
+	return source.Trace{Stored: source.Stored{Path: stored}, Whereabouts: whereabouts, File: f}
+}
+
+type diffCase struct {
+	files         files
+	live, retired entries
+	traces        traces
+	incomplete    bool
+	admission     Admission
+	want          string
+}
+
+func (c diffCase) input(t *testing.T) Input {
+	return Input{
+		Source:  source.Table{Name: "db.t", Files: spilltest.Of(t, c.files...), Complete: !c.incomplete},
+		History: history.Files{Live: spilltest.Of(t, c.live...), Retired: spilltest.Of(t, c.retired...)},
+		Traces:  spilltest.Of(t, c.traces...), TableLocation: "s3a://warehouse/t", Admission: c.admission,
+	}
+}
+
+func describe(t *testing.T, d Diff) string {
+	isNew := 0
+	parts := spilltest.Map(t, d.Files, func(f File) string {
+		if f.State == New {
+			isNew++
+		}
+		if f.PathReused {
+			return f.Path + " reused"
+		}
+		return fmt.Sprint(f.Path, " ", f.State)
+	})
+	if isNew != d.New {
+		t.Errorf("%d new files are counted as %d", isNew, d.New)
+	}
+	for flag, set := range map[string]bool{"external": d.HasExternalFiles, "lost retired": d.LostRetired, fmt.Sprint(d.Late, " late"): d.Late > 0} {
+		if set {
+			parts = append(parts, flag)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func TestTheStateOfEachFile(t *testing.T) {
+	a, absent := listed("a", 1), traces{traced("a", source.Absent, listed("a", 0))}
+	fresh := source.File{Path: "b", Version: source.Version{Size: 1, ModTime: time.Unix(200, 0).UnixNano()}}
+	asOf := Admission{AsOf: source.Cutoff{Time: time.Unix(100, 0)}}
+	for name, c := range map[string]diffCase{
+		"an unknown file is new":                      {files: files{a}, want: "a new"},
+		"a live one is unchanged":                     {files: files{a}, live: entries{held("a", 1)}, want: "a unchanged"},
+		"or changed if its size is another":           {files: files{a}, live: entries{held("a", 2)}, want: "a changed"},
+		"also beside a second entry that agrees":      {files: files{a}, live: entries{held("a", 1), held("a", 2)}, want: "a changed"},
+		"a retired one is not taken for live":         {files: files{a}, retired: entries{held("a", 1)}, want: "a retired"},
+		"a retired path with another size is reused":  {files: files{a}, retired: entries{held("a", 2)}, want: "a reused"},
+		"until it is registered anew":                 {files: files{a}, live: entries{held("a", 1)}, retired: entries{held("a", 2)}, want: "a unchanged"},
+		"a delete file is never data":                 {files: files{a}, live: entries{{Path: "a", Size: 1, IsDeleteFile: true}}, want: "a duplicate"},
+		"a live file that a whole list lacks is gone": {live: entries{held("a", 1)}, traces: absent, want: "a gone"},
+		"but not if the list has a gap":               {live: entries{held("a", 1)}, traces: absent, incomplete: true, want: "a unchanged"},
+		"a retired file may be absent":                {retired: entries{held("a", 1)}, traces: absent, want: "lost retired"},
+		"a named file that is not found is gone":      {files: files{failed("a", finding.FileNotFound)}, live: entries{held("a", 1)}, want: "a gone"},
+		"one that is denied is not":                   {files: files{failed("a", finding.AccessDenied)}, live: entries{held("a", 1)}, want: "a unchanged"},
+		"a file that arrived since is not gone": {
+			live: entries{held("a", 1)}, traces: traces{traced("a", source.Arrived, a)}, want: "a unchanged",
+		},
+		"another spelling is the same file": {
+			files: files{a, listed("b", 1)}, live: entries{held("z", 1)}, traces: traces{traced("z", source.Listed, a)}, want: "a unchanged, b new",
+		},
+		"an engine's file is none of ours": {
+			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t/data/x", 0))},
+		},
+		"a file from outside the table is external": {
+			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t2/x", 0))}, want: "external",
+		},
+		"a late file waits":               {files: files{a, fresh}, admission: asOf, want: "a new, 1 late"},
+		"unless the table has it":         {files: files{fresh}, live: entries{held("b", 1)}, admission: asOf, want: "b unchanged"},
+		"only admitted files are new":     {files: files{a, fresh}, admission: Admission{Admits: func(_, path string) bool { return path == "b" }}, want: "b new"},
+		"a file's own path beats a link":  {files: files{linked("a", "z"), listed("z", 1)}, want: "a duplicate, z new"},
+		"the first link beats the others": {files: files{linked("a", "z"), linked("b", "z"), linked("c", "y")}, want: "a new, b duplicate, c new"},
+		"the registered path beats all": {
+			files: files{linked("a", "z"), linked("b", "z"), listed("z", 1)}, live: entries{held("b", 1)}, want: "a duplicate, b unchanged, z duplicate",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for range 2 {
+				d, err := Compare(spilltest.Space(), c.input(t))
+				if got := describe(t, d); err != nil || got != c.want {
+					t.Errorf("got %q, want %q: %v", got, c.want, err)
+				}
+				slices.Reverse(c.live)
+			}
+		})
+	}
+}
+
+func TestUnlistedHasEachStoredPathOnceAndPrefersTheLiveEntry(t *testing.T) {
+	in := diffCase{files: files{listed("a", 1)}, live: entries{held("a", 1), held("c", 1)}, retired: entries{held("b", 2), held("c", 2)}}.input(t)
+	unlisted, err := Unlisted(spilltest.Space(), in.Source, in.History)
+	want := []source.Stored{{Path: "b", Size: 2}, {Path: "c", Size: 1, Live: true}}
+	if got := spilltest.All(t, unlisted); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v: %v", got, err)
+	}
+}
