@@ -3,12 +3,13 @@ package faulttest
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill/spilltest"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
 
@@ -20,7 +21,7 @@ type dryRun struct {
 	additions map[string][]string // locations
 	errors    []laketest.ErrorRow // each with its cause alone, and no remedy
 
-	review *addfiles.Review
+	review *review.Review
 }
 
 type tableReview struct {
@@ -34,17 +35,18 @@ type failure struct{ code, cause string }
 // engine is new for each plan and each apply, as Terraform's processes are. It panics, since the soak
 // calls it from goroutines that cannot end a test.
 func (c *client) engine() (*addfiles.Engine, addfiles.Job) {
-	e := built(addfiles.New(addfiles.Settings{
-		Catalog: catalog.Config{URI: c.Via.URI, Warehouse: c.Via.Warehouse, Properties: c.Via.Properties}, CacheDir: c.cacheDir,
-	}))
-	pattern, template := built(route.ParsePattern(c.Lake.Location(c.pattern), "/")), built(route.ParseTemplate(c.Table(c.template)))
-	return e, addfiles.Job{
-		Router: built(route.NewRouter(pattern, template, nil)), Files: c.files, CreateNamespaces: true,
-		Options: plan.Options{
-			Evolution: evolve.Options{Add: true, Relax: true, Promote: true}, HivePartitioning: true,
-			FormatVersion: c.formatVersion, Properties: c.tableProperties, AcceptPossiblyRetired: c.acceptPossiblyRetired,
-		},
+	provider := config.Provider{CatalogURI: &c.Via.URI, Warehouse: &c.Via.Warehouse, Properties: c.Via.Properties, CacheDir: &c.cacheDir}
+	args := config.Arguments{
+		PathPattern: new(c.Lake.Location(c.pattern)), Table: c.Table(c.template), Files: c.files,
+		Options: config.Options{TableProperties: c.tableProperties},
 	}
+	if c.formatVersion != 0 {
+		args.FormatVersion = &c.formatVersion
+	}
+	if c.acceptPossiblyRetired {
+		args.OnPossiblyRetiredFile = new(config.Accept)
+	}
+	return addfiles.New(built(provider.Settings())), addfiles.Job{Spec: built(args.Spec())}
 }
 
 func built[T any](value T, err error) T {
@@ -56,26 +58,28 @@ func built[T any](value T, err error) T {
 
 func (c *client) tryPlan(ctx context.Context) (dryRun, error) {
 	engine, job := c.engine()
-	run, err := engine.Plan(ctx, job, addfiles.Scope{})
+	scan, err := engine.Plan(ctx, job)
 	if err != nil {
 		return dryRun{}, err
 	}
-	defer run.Close()
+	defer scan.Close()
 	d := dryRun{tables: map[string]tableReview{}, additions: map[string][]string{}}
-	for _, row := range run.Errors() {
-		d.errors = append(d.errors, laketest.ErrorRow{File: row.File, Table: row.Table, Code: string(row.Code), Error: row.Cause})
+	for _, table := range slices.Sorted(maps.Keys(scan.Errors)) {
+		for _, row := range spilltest.All(c.t, scan.Errors[table][0]) {
+			d.errors = append(d.errors, laketest.ErrorRow{File: row.File, Table: row.Table, Code: string(row.Code), Error: row.Cause})
+		}
 	}
-	for _, p := range run.Plans() {
-		for _, a := range p.Additions {
+	for _, p := range scan.Plans {
+		for _, a := range spilltest.All(c.t, p.Additions) {
 			d.additions[p.Table] = append(d.additions[p.Table], a.Path)
 		}
 	}
 	// The review reaches the apply as JSON, in the saved scan.
-	if err := json.Unmarshal(built(json.Marshal(run.Review())), &d.review); err != nil {
+	if err := json.Unmarshal(built(json.Marshal(scan.Review)), &d.review); err != nil {
 		return d, err
 	}
 	for name, t := range d.review.Tables {
-		d.tables[name] = tableReview{t.Report, t.Reason, int(t.Taken.Files+t.Added.Files) + t.Errors.Files()}
+		d.tables[name] = tableReview{t.Report, t.Reason, int(t.AlreadyRegistered.Files+t.Added.Files) + t.Errors.Files()}
 	}
 	return d, nil
 }

@@ -200,9 +200,18 @@ func TestTheFirstUnlistedFolderGivesTheReasonInAnyOrder(t *testing.T) {
 	}
 }
 
-func TestATableIsYieldedAgainIfASecondFolderHasItsName(t *testing.T) {
-	f := collect(t, foldersOn(storeWith("a/bc/1", "a/bc/2", "a/z/0", "a/z/4", "ab/c/3"), bucket+"{x}/{y}/**", "db.{x}{y}"), source.Selection{})
-	if got := f.describe(t); got != "db.abc[1 2 3]; db.az[0 4]" || len(f.order) != 3 {
+// hasty calls a folder done after each batch of it.
+type hasty struct{ *memstore.Store }
+
+func (h hasty) For(context.Context, string) (store.Store, error) { return h, nil }
+
+func (h hasty) List(ctx context.Context, folder string, options store.ListOptions, emit func(store.Batch)) error {
+	return h.Store.List(ctx, folder, options, func(b store.Batch) { emit(store.Batch{Objects: b.Objects, Done: []string{bucket + "a/"}}) })
+}
+
+func TestATableIsYieldedAgainIfMoreOfItsFilesTurnUp(t *testing.T) {
+	f := collect(t, foldersOn(hasty{storeWith("a/1", "a/2", "a/3", "b/4", "b/5")}, bucket+"{t}/**", "db.{t}"), source.Selection{})
+	if got := f.describe(t); got != "db.a[1 2 3]; db.b[4 5]" || fmt.Sprint(f.order) != "[db.a db.a db.b]" {
 		t.Errorf("got %s, in the order %s", got, f.order)
 	}
 }
