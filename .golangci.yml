@@ -57,109 +57,196 @@ linters:
         - name: var-naming
     depguard:
       rules:
-        # The layers of the architecture page, bottom up. Each may import those before it, and no other
-        # package of this module.
-        finding-column-avrofile-cache:
+        # The layers of the architecture page, bottom up. Each may import the packages that it lists, and no
+        # other of this module. A final $ leaves out the packages below one.
+        ground:
           list-mode: lax
-          files: ["**/internal/addfiles/{finding,column,avrofile,cache}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{avrofile,cache,column,engines,location,retry,spill}/*.go", "!$test"]
           deny: &upward
             - pkg: terraform.local/terraform-provider-iceberg
-              desc: imports point down only
-        route-footer:
+              desc: data runs one way, and imports point against it
+        finding:
           list-mode: lax
-          files: ["**/internal/addfiles/{location,footer,source/route}/*.go", "!$test"]
+          files: ["**/internal/addfiles/finding/*.go", "!$test"]
           deny: *upward
           allow:
-            - &finding terraform.local/terraform-provider-iceberg/internal/addfiles/finding
-            - &column terraform.local/terraform-provider-iceberg/internal/addfiles/column
-            - &avrofile terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile
-            - &cache terraform.local/terraform-provider-iceberg/internal/addfiles/cache
-        store-evolve-entry:
+            - &spill terraform.local/terraform-provider-iceberg/internal/addfiles/spill$
+        format:
           list-mode: lax
-          files: ["**/internal/addfiles/{store,evolve,entry}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{format,format/avro,format/orc,format/parquet,format/detect}/*.go", "!$test"]
           deny: *upward
           allow:
-            - *finding
+            - &avrofile terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile$
+            - &column terraform.local/terraform-provider-iceberg/internal/addfiles/column$
+            - &engines terraform.local/terraform-provider-iceberg/internal/addfiles/engines$
+            - &finding terraform.local/terraform-provider-iceberg/internal/addfiles/finding$
+            - &format terraform.local/terraform-provider-iceberg/internal/addfiles/format
+        evolve-entry:
+          list-mode: lax
+          files: ["**/internal/addfiles/{evolve,entry}/*.go", "!$test"]
+          deny: *upward
+          allow:
             - *column
-            - *avrofile
-            - *cache
-            - &route terraform.local/terraform-provider-iceberg/internal/addfiles/source/route
-            - &footer terraform.local/terraform-provider-iceberg/internal/addfiles/footer
+            - *finding
+            - *format
+            - &location terraform.local/terraform-provider-iceberg/internal/addfiles/location$
         manifest:
           list-mode: lax
           files: ["**/internal/addfiles/manifest/*.go", "!$test"]
           deny: *upward
           allow:
-            - *finding
-            - *column
             - *avrofile
+            - *column
+            - &entry terraform.local/terraform-provider-iceberg/internal/addfiles/entry$
+            - *format
+        store-catalog:
+          list-mode: lax
+          files: ["**/internal/addfiles/{store,catalog}/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *finding
+            - *location
+            - &retry terraform.local/terraform-provider-iceberg/internal/addfiles/retry$
+        source:
+          list-mode: lax
+          files: ["**/internal/addfiles/{source,source/route}/*.go", "!$test"]
+          deny: *upward
+          allow: [*finding, *location, *spill]
+        sources:
+          list-mode: lax
+          files: ["**/internal/addfiles/source/listing/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *finding
+            - *location
+            - *spill
+            - &store terraform.local/terraform-provider-iceberg/internal/addfiles/store$
+            - &source terraform.local/terraform-provider-iceberg/internal/addfiles/source$
+            - &route terraform.local/terraform-provider-iceberg/internal/addfiles/source/route$
+        history:
+          list-mode: lax
+          files: ["**/internal/addfiles/history/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - &cache terraform.local/terraform-provider-iceberg/internal/addfiles/cache$
+            - *finding
+            - &manifest terraform.local/terraform-provider-iceberg/internal/addfiles/manifest$
+            - *spill
+        diff:
+          list-mode: lax
+          files: ["**/internal/addfiles/diff/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *finding
+            - *location
+            - *spill
+            - *source
+            - &history terraform.local/terraform-provider-iceberg/internal/addfiles/history$
+        inspect:
+          list-mode: lax
+          files: ["**/internal/addfiles/inspect/*.go", "!$test"]
+          deny: *upward
+          allow:
             - *cache
-            - *route
-            - *footer
-            - &store terraform.local/terraform-provider-iceberg/internal/addfiles/store
-            - &evolve terraform.local/terraform-provider-iceberg/internal/addfiles/evolve
-            - &entry terraform.local/terraform-provider-iceberg/internal/addfiles/entry
+            - *finding
+            - *format
+            - *location
+            - *spill
+            - *store
+            - &diff terraform.local/terraform-provider-iceberg/internal/addfiles/diff$
         plan:
           list-mode: lax
           files: ["**/internal/addfiles/plan/*.go", "!$test"]
           deny: *upward
           allow:
-            - *finding
             - *column
-            - *avrofile
-            - *cache
-            - *route
-            - *footer
-            - *store
-            - *evolve
+            - *engines
             - *entry
-            - &manifest terraform.local/terraform-provider-iceberg/internal/addfiles/manifest
-        catalog:
+            - &evolve terraform.local/terraform-provider-iceberg/internal/addfiles/evolve$
+            - *finding
+            - *format
+            - *location
+            - *spill
+            - *source
+            - *history
+            - *diff
+            - &inspect terraform.local/terraform-provider-iceberg/internal/addfiles/inspect$
+        report:
           list-mode: lax
-          files: ["**/internal/addfiles/catalog/*.go", "!$test"]
+          files: ["**/internal/addfiles/report/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *column
+            - *finding
+            - *format
+            - *spill
+            - &plan terraform.local/terraform-provider-iceberg/internal/addfiles/plan$
+        review:
+          list-mode: lax
+          files: ["**/internal/addfiles/review/*.go", "!$test"]
           deny: *upward
           allow:
             - *finding
-            - *column
-            - *avrofile
-            - *cache
-            - *route
-            - *footer
-            - *store
-            - *evolve
-            - *entry
-            - *manifest
-            - &plan terraform.local/terraform-provider-iceberg/internal/addfiles/plan
+            - *location
+            - *spill
+            - *source
+            - *diff
+            - *plan
+            - &report terraform.local/terraform-provider-iceberg/internal/addfiles/report$
         commit:
           list-mode: lax
           files: ["**/internal/addfiles/commit/*.go", "!$test"]
           deny: *upward
           allow:
-            - *finding
-            - *column
-            - *avrofile
             - *cache
-            - *route
-            - *footer
-            - *store
-            - *evolve
+            - &catalog terraform.local/terraform-provider-iceberg/internal/addfiles/catalog$
+            - *column
             - *entry
+            - *finding
+            - *format
             - *manifest
+            - *retry
+            - *spill
+            - *history
             - *plan
-            - &catalog terraform.local/terraform-provider-iceberg/internal/addfiles/catalog
+        config:
+          list-mode: lax
+          files: ["**/internal/addfiles/config/*.go", "!$test"]
+          deny: *upward
+          allow: [*catalog, *column, *entry, *evolve, *location, *source, *route, *history, *plan]
+        provider-imports:
+          list-mode: lax
+          files: ["**/internal/provider/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - &config terraform.local/terraform-provider-iceberg/internal/addfiles/config$
+            - *finding
+            - *source
+            - *route
+            - *plan
+            - *report
+            - &review terraform.local/terraform-provider-iceberg/internal/addfiles/review$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles$
         engine:
           list-mode: lax
           files: ["**/internal/addfiles/*.go", "**/internal/addfiles/**/*.go", "!$test"]
           deny:
-            - pkg: github.com/hashicorp
-              desc: the engine knows nothing of Terraform
-            - pkg: terraform.local/terraform-provider-iceberg/internal/provider
-              desc: the engine knows nothing of Terraform
-            - pkg: terraform.local/terraform-provider-iceberg/internal/laketest
-              desc: only tests use the test rig
+            - { pkg: github.com/hashicorp, desc: &terraform the engine knows nothing of Terraform }
+            - { pkg: terraform.local/terraform-provider-iceberg/internal/provider, desc: *terraform }
+        root:
+          list-mode: lax
+          files: ["**/internal/addfiles/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/apache/iceberg-go, desc: the root only puts the stages in order }
+            - { pkg: terraform.local/terraform-provider-iceberg/internal/laketest, desc: &fakes only tests use the rig and the fakes }
+            - { pkg: terraform.local/terraform-provider-iceberg/internal/addfiles/store/, desc: *fakes }
+            - { pkg: terraform.local/terraform-provider-iceberg/internal/addfiles/catalog/, desc: *fakes }
         pure:
           list-mode: lax
-          files: ["**/internal/addfiles/{finding,column,avrofile,route,footer,evolve,entry,manifest,plan}/*.go", "!$test"]
+          files:
+            - "**/internal/addfiles/{avrofile,column,engines,location,finding,format,evolve,entry,manifest,source/route,diff,plan,review}/*.go"
+            - "**/internal/addfiles/format/*/*.go"
+            - "!$test"
           deny:
             - { pkg: context, desc: &pure a pure package does no I/O and waits for nothing }
             - { pkg: os, desc: *pure }
@@ -176,10 +263,6 @@ linters:
           deny:
             - pkg: github.com/apache/iceberg-go
               desc: Iceberg logic belongs in internal/addfiles
-            - pkg: terraform.local/terraform-provider-iceberg/internal/addfiles/commit
-              desc: commits pass the gate in internal/addfiles
-            - pkg: terraform.local/terraform-provider-iceberg/internal/laketest
-              desc: only tests use the test rig
         rig:
           list-mode: lax
           files: ["**/internal/{laketest,rig}/*.go", "**/internal/{laketest,rig}/**/*.go"]

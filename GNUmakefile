@@ -15,12 +15,14 @@ PROVIDER := $(PLUGIN_DIR)/terraform.local/addfiles/iceberg/$(VERSION)/$(PLATFORM
 
 # The packages whose tests need servers or Terraform. They run only with TF_ACC set.
 ACCEPTANCE := $(patsubst %,./%/...,$(wildcard internal/acceptance internal/faulttest internal/stacktest))
+# The packages of the engine that start goroutines, or are shared by them.
+CONCURRENT := $(addprefix ./internal/addfiles/,. spill cache store catalog source/listing history inspect report commit)
 # More arguments for go test, such as TESTARGS='-run TestCases -v'.
 TESTARGS ?=
 # `make lint` vets. Doing it here too would analyse a thousand dependencies once more.
 GOTEST := go test -vet=off
 
-.PHONY: build fmt lint lintgo lintexamples lintpython generate test testunit testacc testtofu demo
+.PHONY: build fmt lint lintgo lintexamples lintpython generate test testunit testrace testacc testtofu demo
 
 # For `terraform init -plugin-dir=.tools/plugins`. Go relinks only when the sources changed, and the
 # rename never shows a running Terraform half a binary.
@@ -53,10 +55,14 @@ lintpython:
 generate: build
 	scripts/generate-docs
 
-test: testunit testacc testtofu
+test: testunit testrace testacc testtofu
 
 testunit:
 	$(GOTEST) $(TESTARGS) $$(go list ./... | grep -Ev '/internal/(acceptance|faulttest|stacktest)(/|$$)')
+
+# The race detector needs cgo, and so a C compiler and a build of its own.
+testrace:
+	CGO_ENABLED=1 $(GOTEST) -race $(TESTARGS) $(CONCURRENT)
 
 # One package at a time: each starts its own servers, and stops them when it ends.
 testacc: build

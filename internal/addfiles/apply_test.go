@@ -16,6 +16,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog/memcatalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func TestAnApplyCommitsWhatWasReviewedOrFailsThatTableAlone(t *testing.T) {
@@ -65,8 +66,11 @@ func TestAnApplyCommitsWhatWasReviewedOrFailsThatTableAlone(t *testing.T) {
 				reviewed := w.plan().Review
 				c.meanwhile(w)
 				failures := w.apply(reviewed)
-				w.says(failures, c.failure)
-				w.want("whether a table failed", failures != "", c.failure != "")
+				if c.failure == "" {
+					w.want("the failures", failures, "")
+				} else {
+					check.Contains(w.t, failures, "db.a ", c.failure)
+				}
 				w.want("the files", w.live("a")+", "+w.live("b"), c.live+", b/1")
 			})
 		})
@@ -85,11 +89,11 @@ func TestAScanIsAppliedWithoutReadingTheLakeAgainEvenAfterAConflict(t *testing.T
 		w.catalog.FailNextCommits("db.b", memcatalog.Rejection)
 		w.lake.ForgetReads()
 		outcomes := engine.ApplyScan(w.t.Context(), w.job(), scan)
-		w.says(w.live("a"), "a/2")
+		check.Contains(w.t, w.live("a"), "a/2")
 		w.want("the reads and the rows", fmt.Sprint(w.lake.Reads(), rowsOf(outcomes.Errors())), "[]b/1 commit_failed")
 
 		w.catalog.FailOpen(errors.New("no connection"))
-		w.says(failuresOf(engine.ApplyScan(w.t.Context(), w.job(), scan)), "db.b commit_failed")
+		check.Contains(w.t, failuresOf(engine.ApplyScan(w.t.Context(), w.job(), scan)), "db.b commit_failed")
 	})
 }
 

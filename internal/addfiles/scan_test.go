@@ -18,6 +18,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store/memstore"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func TestAPlanWritesNothingAndASecondOneHasNoWork(t *testing.T) {
@@ -107,7 +108,7 @@ func TestOnlyTheTableThatNeedsATemporaryFileIsRefusedWithoutOne(t *testing.T) {
 				w.lake.Put(fmt.Sprintf("%ssmall%d/%d", lakeURL, i%50, i), oneRow.Data, time.Now())
 			}
 			first := w.plan().Review
-			w.says(first.Tables["db.large"].Reason, "temporary file: no such file or directory; free some space there, or set TMPDIR")
+			check.Contains(w.t, first.Tables["db.large"].Reason, "temporary file: no such file or directory; free some space there, or set TMPDIR")
 			w.want("the tables with work", len(first.Work()), 50)
 			w.want("the failures", w.apply(first), "")
 			second := w.plan().Review
@@ -129,7 +130,7 @@ func TestAFileFromTheFutureNeitherComesBackNorHoldsBackOthers(t *testing.T) {
 			preview := w.plan()
 			w.want("the rows", rowsOf(preview.Errors), rows)
 			w.want("the failures", w.apply(preview.Review), "")
-			w.says(w.live("a"), later)
+			check.Contains(w.t, w.live("a"), later)
 			rows += ", " + later + " possibly_retired"
 		}
 	})
@@ -165,7 +166,7 @@ func TestACatalogsFailureRefusesOneTableUnlessItIsDown(t *testing.T) {
 			"a refused 0+0, b registered 0+1; a/1 table_refused; true")
 		w.catalog.FailLoads("db.b", down)
 		_, err := w.engine().Plan(w.t.Context(), w.job())
-		w.says(fmt.Sprint(err), "cannot be used: dial: connection refused")
+		check.Contains(w.t, fmt.Sprint(err), "cannot be used: dial: connection refused")
 	})
 }
 

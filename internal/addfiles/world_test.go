@@ -17,6 +17,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store/memstore"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func must[T any](v T, err error) T {
@@ -132,16 +133,8 @@ func gist(r *review.Review) string {
 	return strings.Join(tables, ", ")
 }
 
+// want compares values as they print.
 func (w *world) want(what string, got, want any) {
 	w.t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		w.t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func (w *world) says(text, part string) {
-	w.t.Helper()
-	if !strings.Contains(text, part) {
-		w.t.Fatalf("%q is not in %q", part, text)
-	}
+	check.Equal(w.t, what, fmt.Sprint(got), fmt.Sprint(want))
 }

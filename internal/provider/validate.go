@@ -12,21 +12,21 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 )
 
-// check is a string validator made of the function that will later parse the value.
-type check func(string) error
+// byParser is a string validator made of the function that will later parse the value.
+type byParser func(string) error
 
-func parsedBy[T any](parse func(string) (T, error)) check {
+func parsedBy[T any](parse func(string) (T, error)) byParser {
 	return func(text string) error {
 		_, err := parse(text)
 		return err
 	}
 }
 
-func (check) Description(context.Context) string { return "value must be well-formed" }
+func (byParser) Description(context.Context) string { return "value must be well-formed" }
 
-func (c check) MarkdownDescription(ctx context.Context) string { return c.Description(ctx) }
+func (c byParser) MarkdownDescription(ctx context.Context) string { return c.Description(ctx) }
 
-func (c check) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+func (c byParser) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}

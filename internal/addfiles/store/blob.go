@@ -172,7 +172,7 @@ func blobError(err error) error {
 		}
 	case said != nil:
 		status = http.StatusUnauthorized
-		answer = errors.New("the default credentials of Azure "+strings.ReplaceAll(said[1], "--", ""))
+		answer = errors.New("the default credentials of Azure " + strings.ReplaceAll(said[1], "--", ""))
 	}
 	switch code := gcerrors.Code(err); {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, code == gcerrors.PermissionDenied:
