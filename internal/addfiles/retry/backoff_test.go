@@ -24,12 +24,12 @@ func TestEachSleepIsBetweenHalfAndAllOfItsWait(t *testing.T) {
 	for name, c := range map[string]struct {
 		policy   Policy
 		slowDown bool
-		waits    []time.Duration
+		waits    []int
 	}{
-		"waits double":                        {policy: Policy{First: second}, waits: []time.Duration{1, 2, 4, 8}},
-		"waits stop growing at the longest":   {policy: Policy{First: second, Longest: 3 * second}, waits: []time.Duration{1, 2, 3, 3}},
-		"the longest bounds the first too":    {policy: Policy{First: 9 * second, Longest: 2 * second}, waits: []time.Duration{2, 2}},
-		"slowing down doubles them once more": {policy: Policy{First: second}, slowDown: true, waits: []time.Duration{2, 8, 32}},
+		"waits double":                        {policy: Policy{First: second}, waits: []int{1, 2, 4, 8}},
+		"waits stop growing at the longest":   {policy: Policy{First: second, Longest: 3 * second}, waits: []int{1, 2, 3, 3}},
+		"the longest bounds the first too":    {policy: Policy{First: 9 * second, Longest: 2 * second}, waits: []int{2, 2}},
+		"slowing down doubles them once more": {policy: Policy{First: second}, slowDown: true, waits: []int{2, 8, 32}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -38,7 +38,7 @@ func TestEachSleepIsBetweenHalfAndAllOfItsWait(t *testing.T) {
 					if c.slowDown {
 						b.SlowDown()
 					}
-					wait := seconds * second
+					wait := time.Duration(seconds) * second
 					if got := slept(t, b.Sleep); got < wait/2 || got >= wait {
 						t.Errorf("sleep %d took %s, want from %s up to %s", i, got, wait/2, wait)
 					}

@@ -18,7 +18,7 @@ func TestFailuresOfGCSAndAzureAreToldApart(t *testing.T) {
 	}{
 		"an expired token on GCS is a denial": {&googleapi.Error{Code: 401}, verdict{denied: true}},
 		"a missing role on Azure is a denial": {&azcore.ResponseError{StatusCode: 403, RawResponse: &http.Response{Body: http.NoBody}}, verdict{denied: true}},
-		"a refused grant is a denial":         {&oauth2.RetrieveError{Response: &http.Response{StatusCode: 400}}, verdict{denied: true}},
+		"a refused grant is a denial":         {&oauth2.RetrieveError{Response: &http.Response{StatusCode: http.StatusBadRequest}}, verdict{denied: true}},
 		"no Azure credential is a denial":     {errors.New("DefaultAzureCredential: failed to acquire a token"), verdict{denied: true}},
 		"a range past the end is a change":    {&googleapi.Error{Code: 416}, verdict{changed: true}},
 		"a bad request is final":              {&googleapi.Error{Code: 400}, verdict{}},
