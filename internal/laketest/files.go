@@ -9,12 +9,14 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/rig/parquetfile"
 )
 
-// The generator's types, which nearly every test names.
-type (
-	Row    = parquetfile.Row
-	Record = parquetfile.Record
-	File   = parquetfile.File
-)
+// Row holds one value for each top-level column, in order.
+type Row = parquetfile.Row
+
+// Record is a row by column name, and also the value of a struct or a map.
+type Record = parquetfile.Record
+
+// File is the content of a file, and the rows that a reader must find in it.
+type File = parquetfile.File
 
 // Files maps paths below a lake's top, with slashes, to their content.
 type Files map[string]File

@@ -47,6 +47,7 @@ func (s *Site) Holds(name string, paths ...string) *Table {
 	table := s.Read(name)
 	if table == nil {
 		s.t.Fatalf("PyIceberg finds no table %s, want one with the files %q", name, paths)
+		return nil
 	}
 	var (
 		locations []string

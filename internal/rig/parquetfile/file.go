@@ -48,13 +48,13 @@ func (f File) Save(path string) error {
 type Writer struct {
 	columns []column
 	out     bytes.Buffer
-	parquet *parquet.Writer
+	parquet *parquet.GenericWriter[any]
 }
 
 // NewWriter returns a writer for a schema.
 func NewWriter(schema string, options ...parquet.WriterOption) *Writer {
 	w := &Writer{columns: parseFields(schema)}
-	w.parquet = parquet.NewWriter(&w.out, append(options, parquet.NewSchema("schema", groupOf(w.columns)))...)
+	w.parquet = parquet.NewGenericWriter[any](&w.out, append(options, parquet.NewSchema("schema", groupOf(w.columns)))...)
 	return w
 }
 
