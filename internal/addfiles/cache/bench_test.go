@@ -68,7 +68,8 @@ func (db database) save(name string, keys []Key, value []byte) {
 
 func (db database) load(name string, keys []Key, visit func([]byte)) {
 	rows, err := db.QueryContext(context.Background(), "select key, value from records where name = ?", name)
-	defer must(rows, err).Close()
+	must(0, err)
+	defer rows.Close()
 	values := make(map[Key][]byte, len(keys))
 	for rows.Next() {
 		var key, value []byte

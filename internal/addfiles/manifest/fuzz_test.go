@@ -59,7 +59,8 @@ func FuzzContainer(f *testing.F) {
 func FuzzSchemaAndEntries(f *testing.F) {
 	for version := 1; version <= 3; version++ {
 		s := randomSample(rand.New(rand.NewPCG(uint64(version), 6)), version, 2)
-		f.Add(firstBlock(s.libraryWrite(iceberg.ManifestContentData, allAdded).Bytes))
+		schema, records, block := firstBlock(s.libraryWrite(iceberg.ManifestContentData, allAdded).Bytes)
+		f.Add(schema, records, block)
 	}
 	f.Fuzz(func(t *testing.T, schema string, records uint8, block []byte) {
 		checkList(t, containerOf(schema, int(records), block))
