@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"context"
-	"encoding/xml"
 	"fmt"
 	"hash/crc32"
 	"net/http"
@@ -32,40 +31,38 @@ type orderedBucket struct {
 func (b *orderedBucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	b.requests.Add(1)
 	time.Sleep(b.delay)
-	type object struct {
-		Key, ETag, LastModified string
-		Size                    int
-	}
-	type folder struct{ Prefix string }
-	var page struct {
-		XMLName               xml.Name `xml:"ListBucketResult"`
-		IsTruncated           bool
-		NextContinuationToken string
-		Contents              []object
-		CommonPrefixes        []folder
-	}
+	// Written by hand, since encoding/xml would take more of a benchmark's time than the client. The keys need no escapes.
+	var (
+		entries          strings.Builder
+		listed           int
+		last, lastFolder string
+		truncated        bool
+	)
 	query := r.URL.Query()
 	after := query.Get("continuation-token") + query.Get("start-after")
 	start := sort.Search(len(b.keys), func(i int) bool { return after == "" || b.compare(b.keys[i], after) > 0 })
 	prefix, delimited := query.Get("prefix"), query.Has("delimiter")
-	for i := start; i < len(b.keys) && !page.IsTruncated; i++ {
+	for i := start; i < len(b.keys) && !truncated; i++ {
 		key := b.keys[i]
 		rest, below := strings.CutPrefix(key, prefix)
 		name, _, deeper := strings.Cut(rest, "/")
 		switch {
 		case !below:
 		case deeper && delimited:
-			if next := (folder{key[:len(prefix)+len(name)+1]}); len(page.CommonPrefixes) == 0 || page.CommonPrefixes[len(page.CommonPrefixes)-1] != next {
-				page.CommonPrefixes = append(page.CommonPrefixes, next)
+			if folder := key[:len(prefix)+len(name)+1]; folder != lastFolder {
+				entries.WriteString("<CommonPrefixes><Prefix>" + folder + "</Prefix></CommonPrefixes>")
+				lastFolder = folder
 			}
-		case len(page.Contents) == 1000:
-			page.IsTruncated = true
+		case listed == 1000:
+			truncated = true
 		default:
-			page.Contents = append(page.Contents, object{Key: key, ETag: `"tag"`, LastModified: "2024-01-01T12:00:00Z"})
-			page.NextContinuationToken = key
+			entries.WriteString("<Contents><Key>" + key + "</Key><ETag>tag</ETag><LastModified>2024-01-01T12:00:00Z</LastModified><Size>1</Size></Contents>")
+			last = key
+			listed++
 		}
 	}
-	_ = xml.NewEncoder(w).Encode(page)
+	_, _ = fmt.Fprintf(w, "<ListBucketResult><IsTruncated>%t</IsTruncated><NextContinuationToken>%s</NextContinuationToken>%s</ListBucketResult>",
+		truncated, last, entries.String())
 }
 
 // serve returns the stores that reach handler as S3, and its address.
@@ -144,8 +141,14 @@ func TestALongListingHasEveryKeyOnceInAnyOrderOfKeys(t *testing.T) {
 	}
 }
 
-// BenchmarkS3Listing lists from a stand-in that takes 20 ms over each request. The stand-in runs on the same cores.
+// BenchmarkS3Listing lists from a stand-in that waits before each answer. The stand-in runs on the same cores.
 func BenchmarkS3Listing(b *testing.B) {
+	for _, delay := range []time.Duration{20 * time.Millisecond, 100 * time.Millisecond} {
+		b.Run(delay.String(), func(b *testing.B) { benchmarkListings(b, delay) })
+	}
+}
+
+func benchmarkListings(b *testing.B, delay time.Duration) {
 	var hashed []string
 	for _, key := range numbered(map[string]int{"": 100_000}) {
 		hashed = append(hashed, fmt.Sprintf("lake/t/%08x.parquet", hash(key)))
@@ -162,7 +165,7 @@ func BenchmarkS3Listing(b *testing.B) {
 		{"one page", numbered(tables(10, 50))},
 	} {
 		slices.Sort(lake.keys)
-		standIn := &orderedBucket{keys: slices.Compact(lake.keys), compare: strings.Compare, delay: 20 * time.Millisecond}
+		standIn := &orderedBucket{keys: slices.Compact(lake.keys), compare: strings.Compare, delay: delay}
 		stores, endpoint := serve(b, standIn)
 		run := func(way string, list func(context.Context) (int, error)) {
 			b.Run(lake.name+"/"+way, func(b *testing.B) {
