@@ -139,9 +139,9 @@ LAKES = [
     ),
     Lake(
         "a dotted name beside the nested column that it spells is refused",
-        {"a": arrow({'"a.b" would be both a nested column and a name with a dot': [1], "a": [{"b": 2}]})},
+        {"a": arrow({"a.b": [1], "a": [{"b": 2}]})},
         errors={"a": "schema_incompatible"},
-        says="a.b",
+        says='"a.b" would be both a nested column and a name with a dot',
     ),
     foreign("Delta Lake", "_delta_log/00000000000000000000.json"),
     foreign("Hudi", ".hoodie/hoodie.properties", "k=1/part-0.parquet"),
