@@ -19,6 +19,8 @@ type Workdir struct {
 	Dir string
 	CLI string   // the program's path
 	Env []string // the whole environment, in which a later entry beats an earlier one
+	// Launcher, if set, is a command that is given each subcommand to run, such as one that sets a limit.
+	Launcher []string
 }
 
 // IsSetting tells whether an entry of the environment points a client at someone's catalog, cloud or Terraform files.
@@ -55,7 +57,8 @@ func (w *Workdir) Init(ctx context.Context, plugins string) error {
 
 // Command returns a subcommand that is not started yet.
 func (w *Workdir) Command(ctx context.Context, args ...string) *exec.Cmd {
-	return w.Program(ctx, w.CLI, args...)
+	words := slices.Concat(w.Launcher, []string{w.CLI}, args)
+	return w.Program(ctx, words[0], words[1:]...)
 }
 
 // Program is Command for any other program that is to run in the folder, with its environment.
