@@ -31,7 +31,7 @@ func (e *Engine) Apply(ctx context.Context, job Job, reviewed *review.Review) Ou
 		return failAll(reviewed, err)
 	}
 	defer r.close()
-	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work()}, reviewed.Adds, nil)
+	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work()}, reviewed.Adds)
 	if err != nil {
 		return failAll(reviewed, err)
 	}
@@ -147,7 +147,7 @@ func (r *run) replan(ctx context.Context, t table, moved commit.Result, shown *r
 	next.base = moved.Current
 	next, err := r.compare(ctx, next)
 	if err == nil {
-		next, err = r.decide(ctx, next, nil, func(int) {})
+		next, err = r.decide(ctx, next, nil, uncounted)
 	}
 	if err != nil {
 		return t, err

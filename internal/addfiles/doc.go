@@ -5,7 +5,8 @@
 //	         ├─> diff ─> inspect ─> plan ─> review ─> commit
 //	history ─┘                        └─> report
 //
-// table.go is one table's way from its source to its plan, and scan.go takes all
-// tables that way, writing nothing but the cache. apply.go commits what a review
-// showed. revise.go turns the scan of a refresh into that of the plan after it.
+// table.go is one table's way from its source to its plan, and refusal.go its way
+// out if a stage fails. pool.go takes all tables that way, and scan.go makes a dry
+// run of them. apply.go commits what a review showed. revise.go turns the scan of
+// a refresh into that of the plan after it.
 package addfiles

@@ -23,6 +23,9 @@ func (r *run) decideOrRefuse(ctx context.Context, t table, overrule *finding.Fin
 	return decided
 }
 
+// uncounted is for work on files that progress has counted before.
+func uncounted(int) {}
+
 func (r *run) planningFailed(err error) *finding.Finding {
 	return finding.New(finding.TableRefused, "planning it failed: %s", r.redactor.Text(err))
 }
@@ -36,17 +39,17 @@ func (r *run) refuseUnloaded(t table, err error) table {
 	}
 	t.loadErr = err
 	// Should this fail too, the table is refused without rows.
-	t.diff, _ = diff.Compare(r.space.Child(), diff.Input{Source: t.listed, Admission: t.admission})
+	t.diff, _ = diff.Compare(t.space.Child(), diff.Input{Source: t.listed, Admission: t.admission})
 	return r.refuse(t, cmp.Or(t.refusal, why))
 }
 
 // refuse cannot fail: if not even the error rows can be kept, it goes without them.
 func (r *run) refuse(t table, why *finding.Finding) table {
 	t.refusal = why
-	refused, err := r.decide(context.Background(), t, nil, nil)
+	refused, err := r.decide(context.Background(), t, nil, uncounted)
 	if err != nil {
 		t.diff, t.loadErr = diff.Diff{}, cmp.Or(t.loadErr, err)
-		refused, _ = r.decide(context.Background(), t, nil, nil)
+		refused, _ = r.decide(context.Background(), t, nil, uncounted)
 	}
 	return refused
 }

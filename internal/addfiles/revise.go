@@ -50,7 +50,7 @@ func (e *Engine) Revise(ctx context.Context, job Job, refresh Refresh) (Preview,
 }
 
 func (e *Engine) rescan(ctx context.Context, job Job, refresh Refresh, only map[string]string) (Preview, error) {
-	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf.Earlier(refresh.Began), Only: only}, refresh.admits(job), refresh.Tables)
+	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf.Earlier(refresh.Began), Only: only, Remembered: refresh.Tables}, refresh.admits(job))
 	if err != nil {
 		return Preview{}, err
 	}
@@ -81,7 +81,7 @@ func (e *Engine) ErrorsOf(ctx context.Context, job Job, reviewed *review.Review)
 	if len(troubled) == 0 && len(reviewed.Unrouted) == 0 {
 		return report.Errors{}, nil
 	}
-	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf}, reviewed.Saw, troubled)
+	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: troubled}, reviewed.Saw)
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,7 @@ package addfiles
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
@@ -41,20 +39,20 @@ func (s *Scan) Close() { s.space.Release() }
 // Plan is the dry run. Remembered tables are checked for lost files even if no path goes to them any more.
 // An error means that the source or the catalog cannot be used at all; its text is safe to show.
 func (e *Engine) Plan(ctx context.Context, job Job, remembered ...string) (*Scan, error) {
-	return e.scan(ctx, job, source.Selection{AsOf: job.AsOf}, nil, remembered)
+	return e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: remembered}, nil)
 }
 
-func (e *Engine) scan(ctx context.Context, job Job, selection source.Selection, admits func(table, path string) bool, remembered []string) (*Scan, error) {
+func (e *Engine) scan(ctx context.Context, job Job, selection source.Selection, admits func(table, path string) bool) (*Scan, error) {
 	r, err := e.open(ctx, job, e.ground.Pool.NewSpace(), time.Now())
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	return r.scan(ctx, selection, admits, remembered)
+	return r.scan(ctx, selection, admits)
 }
 
-func (r *run) scan(ctx context.Context, selection source.Selection, admits func(table, path string) bool, remembered []string) (s *Scan, err error) {
-	tables, leftovers, err := r.planAll(ctx, selection, diff.Admission{AsOf: selection.AsOf, Admits: admits}, remembered)
+func (r *run) scan(ctx context.Context, selection source.Selection, admits func(table, path string) bool) (s *Scan, err error) {
+	tables, leftovers, err := r.planAll(ctx, selection, diff.Admission{AsOf: selection.AsOf, Admits: admits})
 	if err == nil && len(tables) > 0 && !slices.ContainsFunc(tables, reachedCatalog) {
 		err = unusable(r.catalog.Address, r.redactor, tables[0].loadErr)
 	}
@@ -72,54 +70,6 @@ func (r *run) scan(ctx context.Context, selection source.Selection, admits func(
 }
 
 func reachedCatalog(t table) bool { return t.base != nil || !catalog.Unreachable(t.loadErr) }
-
-// planAll plans each table as the source yields it, and returns them in the order of their names.
-func (r *run) planAll(ctx context.Context, selection source.Selection, admission diff.Admission, remembered []string) (tables []table, leftovers source.Leftovers, err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	listing, planning := report.StartMeter(r.Progress, "listing", len(r.Files)), report.StartMeter(r.Progress, "planning", 0)
-	defer planning.Stop()
-	r.lake.Listed = listing.Add
-
-	// A table waits for its turn on a goroutine of its own, so that the source never has to.
-	var all sync.WaitGroup
-	turns, latest, files := make(chan struct{}, tablesAtOnce), map[string]*table{}, 0
-	start := func(listed source.Table) {
-		t := new(table)
-		latest[listed.Name] = t
-		files += listed.Files.Len()
-		all.Go(func() {
-			turns <- struct{}{}
-			defer func() { <-turns }()
-			if ctx.Err() == nil {
-				*t = r.planTable(ctx, listed, admission, planning.Add)
-			}
-		})
-	}
-	for listed, sourceErr := range r.source().Tables(ctx, selection) {
-		switch {
-		case sourceErr != nil:
-			err = sourceErr
-			cancel()
-		case listed.Name == "":
-			leftovers = listed.Leftovers
-		default:
-			start(listed)
-		}
-	}
-	listing.Stop()
-	for _, name := range remembered {
-		if latest[name] == nil && selection.Wants(name) {
-			start(source.Table{Name: name, Complete: true})
-		}
-	}
-	planning.SetTotal(files)
-	all.Wait()
-	for _, name := range slices.Sorted(maps.Keys(latest)) {
-		tables = append(tables, *latest[name])
-	}
-	return tables, leftovers, err
-}
 
 // sumUp does what takes all tables: it refuses twins, and makes the review.
 func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftovers, selection source.Selection) (*Scan, error) {
@@ -142,7 +92,7 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 		why, hasTwin := twins[name]
 		t.hasTwin = hasTwin
 		if why != nil {
-			t = r.decideOrRefuse(ctx, t, why, func(int) {})
+			t = r.decideOrRefuse(ctx, t, why, uncounted)
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -13,8 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/iceberg-go"
+	icebergcatalog "github.com/apache/iceberg-go/catalog"
+	icebergtable "github.com/apache/iceberg-go/table"
+
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store/memstore"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
@@ -198,4 +204,38 @@ func TestAnInterruptedPlanIsAnErrorAndNotAShorterPlan(t *testing.T) {
 			w.want("the error", err, "the plan was cut short: context canceled")
 		})
 	}
+}
+
+func TestAWatermarkOfAnEarlierReleaseIsKeptWhileAnyFileIsOutOfSight(t *testing.T) {
+	inWorld(t, func(w *world) {
+		ctx, engine := w.t.Context(), w.catalog.Engine()
+		schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "id", Type: iceberg.PrimitiveTypes.Int64})
+		must(0, engine.Create(ctx, "db.a", schema, icebergcatalog.WithLocation(lakeURL+"a")))
+		w.lake.Put(lakeURL+"a/2096", oneRow.Data, time.Date(2096, 1, 1, 0, 0, 0, 0, time.UTC))
+		w.register()
+		_, _, err := engine.CommitTable(ctx, []string{"db", "a"}, nil, []icebergtable.Update{icebergtable.NewRemovePropertiesUpdate([]string{history.FutureTimesKey})})
+		check.NoError(w.t, err)
+		w.put("a/2")
+		w.args.Exclude = []string{"2096"}
+		w.register()
+		w.compactAndExpire("a")
+		w.args.Exclude = []string{"a/data/**"}
+		w.want("the rows", rowsOf(w.plan().Errors), "a/2 possibly_retired, a/2096 possibly_retired")
+	})
+}
+
+func TestProgressCountsEveryFileOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.put("a/1")
+		w.register()
+		w.put("a/2", "b/1", "b/_delta_log/0.json", "c/1")
+		w.catalog.FailLoads("db.c", errors.New("denied"))
+		engine := NewOn(config.Settings{CacheDir: w.t.TempDir()}, w.engine().ground)
+		for _, cache := range []string{"cold", "warm"} {
+			ends := make(chan report.Progress, 2)
+			must(engine.Plan(w.t.Context(), Job{Spec: w.job().Spec, Progress: func(p report.Progress) { ends <- p }})).Close()
+			listing, planning := <-ends, <-ends
+			w.want("the ends with a "+cache+" cache", fmt.Sprint(listing.Done, planning.Done, planning.Total), "5 4 4")
+		}
+	})
 }

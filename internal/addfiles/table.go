@@ -21,6 +21,8 @@ import (
 type table struct {
 	listed    source.Table
 	admission diff.Admission
+	// space is above all that the stages use for this table.
+	space *spill.Space
 	// base is nil if the table is missing. loadErr is set if it could not be read, so that its content is unknown.
 	base             *catalog.Table
 	loadErr          error
@@ -36,15 +38,17 @@ type table struct {
 
 // planTable takes one table through the stages. Whatever goes wrong, a panic included, refuses this table alone.
 func (r *run) planTable(ctx context.Context, listed source.Table, admission diff.Admission, done func(files int)) table {
-	t := table{listed: listed, admission: admission, refusal: listed.Refusal}
+	t := table{listed: listed, admission: admission, space: r.space.Child(), refusal: listed.Refusal}
 	err := finding.Guarded(func() (err error) {
 		t.base, err = r.catalog.Load(ctx, listed.Name)
-		if err == nil {
-			t, err = r.compare(ctx, t)
+		if err != nil || listed.Err != nil {
+			return cmp.Or(err, listed.Err)
 		}
+		t, err = r.compare(ctx, t)
 		return err
 	})()
 	if err != nil {
+		done(listed.Files.Len())
 		return r.refuseUnloaded(t, err)
 	}
 	done(listed.Files.Len() - t.diff.New)
@@ -53,7 +57,7 @@ func (r *run) planTable(ctx context.Context, listed source.Table, admission diff
 
 // compare reads the history of t.base, and makes the diff.
 func (r *run) compare(ctx context.Context, t table) (table, error) {
-	scratch := r.space.Scratch()
+	scratch := t.space.Scratch()
 	defer scratch.Release()
 	in := diff.Input{Source: t.listed, Admission: t.admission}
 	var err error
@@ -64,7 +68,7 @@ func (r *run) compare(ctx context.Context, t table) (table, error) {
 			return t, fmt.Errorf("reading which files it has: %w", err)
 		}
 		in.Traces, in.TableLocation = traces.Files, t.base.Metadata().Location()
-		t.refusal = cmp.Or(traces.Refusal, t.refusal)
+		t.refusal = cmp.Or(t.refusal, traces.Refusal)
 	} else if t.listed.Files.Len() > 0 {
 		exists, err := r.catalog.CheckCreation(ctx, t.listed.Name)
 		if err != nil {
@@ -72,7 +76,7 @@ func (r *run) compare(ctx context.Context, t table) (table, error) {
 		}
 		t.namespaceMissing = !exists
 	}
-	t.diff, err = diff.Compare(r.space.Child(), in)
+	t.diff, err = diff.Compare(t.space.Child(), in)
 	return t, err
 }
 
@@ -93,7 +97,7 @@ func (r *run) readHistory(ctx context.Context, scratch *spill.Space, t table) (f
 
 // decide inspects the new files, and plans. overrule, if set, refuses the table once its files have been read.
 func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, done func(files int)) (table, error) {
-	scratch := r.space.Scratch()
+	scratch := t.space.Scratch()
 	defer scratch.Release()
 	name, options := t.listed.Name, r.OptionsFor(t.listed.Name)
 	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: t.diff, CountAvroRows: options.AcceptUnchecked, Done: done})
@@ -101,9 +105,9 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 		return t, err
 	}
 	t.refusal = cmp.Or(overrule, t.refusal)
-	t.plan, err = plan.Make(r.space.Child(), plan.Input{
+	t.plan, err = plan.Make(t.space.Child(), plan.Input{
 		Table: name, Options: options, Metadata: t.base.Metadata(), NamespaceMissing: t.namespaceMissing, CreateNamespace: r.CreateNamespaces,
-		Refusal: t.refusal, Files: files, HasExternalFiles: t.diff.HasExternalFiles, LostRetired: t.diff.LostRetired, Now: time.Now(),
+		Refusal: t.refusal, Files: files, HasExternalFiles: t.diff.HasExternalFiles, HasOtherFiles: t.diff.HasOtherFiles, Now: time.Now(),
 	})
 	if err == nil {
 		t.review, err = review.Describe(t.plan, t.diff, t.loadErr != nil)
@@ -114,6 +118,7 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 // inspect reads nothing for a refused table, and nothing again that an earlier plan of the table was to add.
 func (r *run) inspect(ctx context.Context, scratch *spill.Space, t table, request inspect.Request) (files spill.Run[inspect.File], err error) {
 	if t.refusal != nil {
+		request.Done(t.diff.New)
 		return inspect.Unread(scratch, t.diff)
 	}
 	if t.plan != nil {

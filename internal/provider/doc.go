@@ -1,3 +1,3 @@
 // Package provider is Terraform's side of the product: schemas, the resource's
-// lifecycle, the private pin and diagnostics. It has no Iceberg logic; all of that is in package addfiles.
+// lifecycle, the saved scan and diagnostics. It only translates, to and from package addfiles and its config.
 package provider

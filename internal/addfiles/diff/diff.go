@@ -35,8 +35,8 @@ type Diff struct {
 	New, Late int
 	// HasExternalFiles is set if the table has or had files from outside both the source and its own location.
 	HasExternalFiles bool
-	// LostRetired is set if the source no longer has a file that the table retired.
-	LostRetired bool
+	// HasOtherFiles is set if the table has or had any data file that is not in Files.
+	HasOtherFiles bool
 }
 
 // Unlisted returns the paths in a history that the source's list lacks, letter for letter.
@@ -147,10 +147,11 @@ func (c *comparison) unlistedFile(e entry, trace source.Trace) (f source.File, i
 	case trace.Whereabouts == source.Listed, e.IsDeleteFile:
 		return f, false
 	case trace.Whereabouts == source.Elsewhere:
+		c.diff.HasOtherFiles = true
 		c.diff.HasExternalFiles = c.diff.HasExternalFiles || !c.isInTableLocation(f.Path)
 		return f, false
 	case !e.live:
-		c.diff.LostRetired = true
+		c.diff.HasOtherFiles = true
 		return f, false
 	case trace.Whereabouts == source.Absent:
 		f.Version = source.UnknownVersion

@@ -70,9 +70,9 @@ func describe(t *testing.T, d Diff) string {
 	if isNew != d.New {
 		t.Errorf("%d new files are counted as %d", isNew, d.New)
 	}
-	for flag, set := range map[string]bool{"external": d.HasExternalFiles, "lost retired": d.LostRetired, fmt.Sprint(d.Late, " late"): d.Late > 0} {
+	for i, set := range []bool{d.HasOtherFiles, d.HasExternalFiles, d.Late > 0} {
 		if set {
-			parts = append(parts, flag)
+			parts = append(parts, []string{"others", "external", fmt.Sprint(d.Late, " late")}[i])
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -93,7 +93,7 @@ func TestTheStateOfEachFile(t *testing.T) {
 		"a delete file is never data":                 {files: files{a}, live: entries{{Path: "a", Size: 1, IsDeleteFile: true}}, want: "a duplicate"},
 		"a live file that a whole list lacks is gone": {live: entries{held("a", 1)}, traces: absent, want: "a gone"},
 		"but not if the list has a gap":               {live: entries{held("a", 1)}, traces: absent, incomplete: true, want: "a unchanged"},
-		"a retired file may be absent":                {retired: entries{held("a", 1)}, traces: absent, want: "lost retired"},
+		"a retired file may be absent":                {retired: entries{held("a", 1)}, traces: absent, want: "others"},
 		"a named file that is not found is gone":      {files: files{failed("a", finding.FileNotFound)}, live: entries{held("a", 1)}, want: "a gone"},
 		"one that is denied is not":                   {files: files{failed("a", finding.AccessDenied)}, live: entries{held("a", 1)}, want: "a unchanged"},
 		"a file that arrived since is not gone": {
@@ -103,10 +103,10 @@ func TestTheStateOfEachFile(t *testing.T) {
 			files: files{a, listed("b", 1)}, live: entries{held("z", 1)}, traces: traces{traced("z", source.Listed, a)}, want: "a unchanged, b new",
 		},
 		"an engine's file is none of ours": {
-			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t/data/x", 0))},
+			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t/data/x", 0))}, want: "others",
 		},
 		"a file from outside the table is external": {
-			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t2/x", 0))}, want: "external",
+			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t2/x", 0))}, want: "others, external",
 		},
 		"a late file waits":               {files: files{a, fresh}, admission: asOf, want: "a new, 1 late"},
 		"unless the table has it":         {files: files{fresh}, live: entries{held("b", 1)}, admission: asOf, want: "b unchanged"},

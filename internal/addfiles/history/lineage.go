@@ -130,7 +130,7 @@ type Seen struct {
 	Times FileTimes
 	// HasExternalFiles is set if the table has files from outside both the source and its own location.
 	HasExternalFiles bool
-	// Partial is set if Times lacks one of the source's files, since that is gone, changed or could not be examined.
+	// Partial is set if Times lacks one of the table's files: one that the source does not give, or that is gone, changed or was not examined.
 	Partial bool
 	Now     time.Time
 }
@@ -144,7 +144,7 @@ func (l Lineage) Next(seen Seen) Watermark {
 		NothingRetired: whole && !slices.ContainsFunc(l.ancestors, func(s *table.Snapshot) bool { return !isAppend(s) }),
 	}
 	// Without FutureTimesKey, one wrong date encloses all times before it. That is dropped once every file has been seen again.
-	if w := l.Watermark; w != nil && (!isAhead(w.Times.UpTo, seen.Now) || !whole || seen.Partial || seen.HasExternalFiles) {
+	if w := l.Watermark; w != nil && (!isAhead(w.Times.UpTo, seen.Now) || !whole || seen.Partial) {
 		next.Times = next.Times.union(w.Times)
 	}
 	// Of files that another tool added from elsewhere we know only that they are older than its commit.

@@ -77,7 +77,7 @@ type Request struct {
 	Earlier spill.Run[File]
 	// CountAvroRows asks for the walk over a whole Avro file that its row count takes.
 	CountAvroRows bool
-	// Done is told of each file that has been read.
+	// Done is told of each new file once it is dealt with.
 	Done func(files int)
 }
 
@@ -101,6 +101,7 @@ func (in *Inspector) Inspect(ctx context.Context, space *spill.Space, request Re
 		kept, readers = in.cacheFor(request), in.remote
 	}
 	files, left, err := recall(space, request, kept)
+	request.Done(request.Diff.New - left)
 	if err != nil || left == 0 {
 		return files, err
 	}

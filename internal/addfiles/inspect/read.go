@@ -75,7 +75,8 @@ func (t *reading) readRest(ctx context.Context) error {
 			}))
 		}
 	}
-	return cmp.Or(pool.Wait(), ctx.Err())
+	err := pool.Wait()
+	return cmp.Or(err, ctx.Err())
 }
 
 // read returns an error only if the whole table cannot go on.

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
@@ -11,7 +12,7 @@ import (
 )
 
 // class is the Parquet files that the fold cannot tell apart. Checks are run once a
-// class, since a table of a million files has a handful of them.
+// class, since a table of a million files has only a few for each of its schemas.
 type class struct {
 	classKey
 	// nullFree is by Field.Index, and includes required columns taken on trust.
@@ -30,8 +31,9 @@ type class struct {
 
 type classKey struct {
 	schema *format.Schema
-	nulls  format.Nulls
-	keys   *hiveKeys
+	// nulls has only the evidence that a verdict can depend on.
+	nulls format.Nulls
+	keys  *hiveKeys
 }
 
 // members sums up the files of a class that are candidates.
@@ -46,8 +48,12 @@ type members struct {
 
 // classes are all that a table's files have.
 type classes struct {
-	byKey  map[classKey]*class
-	latest *class
+	byKey map[classKey]*class
+	// latest is the class of the last file, whose whole evidence is in latestKey.
+	latest    *class
+	latestKey classKey
+	// decisive has, for each schema, the leaves whose nulls matter.
+	decisive map[*format.Schema][]int
 	// withMembers are in the order of their first files.
 	withMembers []*class
 	// candidates also counts ORC and Avro files, which have no class.
@@ -60,9 +66,11 @@ func (p *planner) classOf(f *inspect.File) *class {
 		return nil
 	}
 	all, key := &p.classes, classKey{schema: f.Facts.Schema, nulls: f.Facts.Nulls, keys: p.folders.of(f).keys}
-	if all.latest != nil && all.latest.classKey == key {
+	if all.latest != nil && all.latestKey == key {
 		return all.latest
 	}
+	all.latestKey = key
+	key.nulls = p.decisiveNulls(key.schema, key.nulls)
 	c := all.byKey[key]
 	if c == nil {
 		c = &class{classKey: key, nullFree: key.schema.NullFree(key.nulls)}
@@ -72,6 +80,29 @@ func (p *planner) classOf(f *inspect.File) *class {
 	}
 	all.latest = c
 	return c
+}
+
+// decisiveNulls keeps the evidence about the columns that must not hold nulls. With all of it, each file of a sparse table would be a class.
+func (p *planner) decisiveNulls(schema *format.Schema, nulls format.Nulls) format.Nulls {
+	leaves, known := p.classes.decisive[schema]
+	if !known {
+		pairs := p.target.Match(schema)
+		var named column.Path
+		for _, name := range p.required {
+			named = append(named, p.target.Locate(schema, name)...)
+		}
+		for i, leaf := range schema.Leaves {
+			if slices.ContainsFunc(leaf.Path, func(f *column.Field) bool { return pairs[f] != nil && pairs[f].Required || slices.Contains(named, f) }) {
+				leaves = append(leaves, i)
+			}
+		}
+		p.classes.decisive[schema] = leaves
+	}
+	kept := make([]byte, len(nulls))
+	for _, i := range leaves {
+		kept[i] = nulls[i]
+	}
+	return format.Nulls(kept)
 }
 
 // enlist counts a candidate.

@@ -49,8 +49,8 @@ type Input struct {
 	Refusal *finding.Finding
 
 	Files spill.Run[inspect.File]
-	// HasExternalFiles and LostRetired are those of the diff.
-	HasExternalFiles, LostRetired bool
+	// HasExternalFiles and HasOtherFiles are those of the diff.
+	HasExternalFiles, HasOtherFiles bool
 	// Now tells which files are dated in the future. It bears on the watermark alone.
 	Now time.Time
 }

@@ -8,6 +8,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -47,8 +48,9 @@ type planner struct {
 func Make(space *spill.Space, in Input) (*Plan, error) {
 	p := &planner{
 		Input: in, space: space, scratch: space.Scratch(), plan: &Plan{Table: in.Table, Base: in.Metadata},
-		seen:    history.Seen{Now: in.Now, HasExternalFiles: in.HasExternalFiles, Partial: in.LostRetired},
-		folders: newFolders(in.Options.HivePartitioning), classes: classes{byKey: map[classKey]*class{}}, counts: Counts{Files: in.Files.Len()},
+		seen:    history.Seen{Now: in.Now, HasExternalFiles: in.HasExternalFiles, Partial: in.HasOtherFiles},
+		folders: newFolders(in.Options.HivePartitioning), classes: classes{byKey: map[classKey]*class{}, decisive: map[*format.Schema][]int{}},
+		counts: Counts{Files: in.Files.Len()},
 	}
 	defer p.scratch.Release()
 	if p.Refusal == nil {

@@ -24,6 +24,8 @@ type Selection struct {
 	AsOf Cutoff
 	// Only, if set, names the tables, each with a folder that holds all its files. Each of them is yielded, files or not.
 	Only map[string]string
+	// Remembered tables are yielded even if the source has no file for them, unless Only leaves them out.
+	Remembered []string
 }
 
 // Wants reports whether a table is selected.
@@ -60,6 +62,8 @@ type Table struct {
 	Folder string
 	// Refusal keeps every file out of the table.
 	Refusal *finding.Finding
+	// Err is set, and Files empty, if the list could not be kept.
+	Err error
 
 	Leftovers Leftovers
 }

@@ -35,28 +35,36 @@ func NewPool(memory int64) *Pool { return &Pool{memory: memory} }
 
 // Space is the share of a pool that one piece of work uses, such as one stage of one table.
 //
-// If no temporary file can be written, a space keeps its runs in memory, and fails only once it alone is
-// larger than the whole pool. So which work fails does not depend on what else runs at the time.
+// Once a temporary file has failed for any space of a family, runs that do not reach the disk stay in memory,
+// and a space fails if it alone is larger than the whole pool. So which work fails does not depend on what
+// else runs at the time, provided that the work which Overflowed before the failure is done again.
 type Space struct {
 	pool    *Pool
 	segment *segment
 	// ceiling is how full the pool may be for this space to use its memory.
 	ceiling int64
+	// root is the first of the family, and parent is nil for that.
+	root, parent *Space
 
 	// The pool's lock guards the rest.
 	size, inMemory int64
-	diskErr        error
 	children       []*Space
+	// oversized is set if this space or one below it is larger than the pool. diskErr is kept in the root.
+	oversized bool
+	diskErr   error
 }
 
-// NewSpace returns a space for runs that last, as from a plan to its apply. They leave some memory to the others.
+// NewSpace starts a family with a space for runs that last, as from a plan to its apply. They leave some memory to the others.
 func (p *Pool) NewSpace() *Space {
-	return &Space{pool: p, segment: &p.lasting, ceiling: p.memory * 2 / 3}
+	s := &Space{pool: p, segment: &p.lasting, ceiling: p.memory * 2 / 3}
+	s.root = s
+	return s
 }
 
 // Child returns a space for runs that last, which is released with s at the latest.
 func (s *Space) Child() *Space {
 	child := s.pool.NewSpace()
+	child.root, child.parent = s.root, s
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
 	s.children = append(s.children, child)
@@ -65,7 +73,14 @@ func (s *Space) Child() *Space {
 
 // Scratch returns a space for runs that are soon done with. The caller releases it.
 func (s *Space) Scratch() *Space {
-	return &Space{pool: s.pool, segment: &s.pool.scratch, ceiling: s.pool.memory}
+	return &Space{pool: s.pool, segment: &s.pool.scratch, ceiling: s.pool.memory, root: s.root, parent: s}
+}
+
+// Overflowed reports whether the work in this space and those below it would fail if it were done now.
+func (s *Space) Overflowed() bool {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	return s.oversized && s.root.diskErr != nil
 }
 
 // Release lets other spaces use the memory. Runs that are still referred to stay readable.
@@ -101,10 +116,15 @@ func (s *Space) keep(data []byte) (extent, error) {
 	if p.used+size > s.ceiling {
 		var err error
 		kept, err = s.segment.append(data)
-		s.diskErr = cmp.Or(s.diskErr, err)
+		s.root.diskErr = cmp.Or(s.root.diskErr, err)
 	}
-	if s.diskErr != nil && s.size > p.memory {
-		return extent{}, &Error{cause: s.diskErr}
+	if s.size > p.memory {
+		for above := s; above != nil; above = above.parent {
+			above.oversized = true
+		}
+		if s.root.diskErr != nil {
+			return extent{}, &Error{cause: s.root.diskErr}
+		}
 	}
 	if kept.file == nil {
 		kept.data = append([]byte(nil), data...)

@@ -2,8 +2,8 @@ package store
 
 import (
 	"container/heap"
+	"errors"
 	"sync"
-	"sync/atomic"
 )
 
 // nestedLinks holds the links to folders that a walk finds behind other links.
@@ -14,23 +14,26 @@ import (
 // the path under which a file is registered if its own is not among its table's.
 type nestedLinks struct {
 	fate func(folder string) string
-	// tangled is set once the first path to a link may not reach all that another would.
-	tangled atomic.Bool
 
 	mu       sync.Mutex
 	waiting  linkHeap
 	followed map[linkFate]int
+	// cut is set once a path has been left out. barred has the first path of each link that another path might have followed.
+	cut    bool
+	barred map[linkFate]string
+	// held are the folders of such links. They are not done before the walk is, since a link may yet become an entry.
+	held []*visit
 }
 
-// tangledPaths is the number of paths under which a link is followed for each fate in a tangled tree.
-// Only trying every path would be exact there.
+// tangledPaths is the number of paths under which a link is followed for each fate in a tangled tree, which is one with a barred link.
+// Only trying every path would be exact there, so a link that is left in doubt becomes an error.
 const tangledPaths = 8
 
 func newNestedLinks(fate func(folder string) string) *nestedLinks {
 	if fate == nil {
 		fate = func(string) string { return "" }
 	}
-	return &nestedLinks{fate: fate, followed: map[linkFate]int{}}
+	return &nestedLinks{fate: fate, followed: map[linkFate]int{}, barred: map[linkFate]string{}}
 }
 
 // link is one way to reach a link.
@@ -50,14 +53,36 @@ func (n *nestedLinks) push(own string, to *visit) {
 
 // noteRefusal is told that a folder was not entered since it is, or holds, one that its path has passed.
 // Another path need not pass that one. This matters unless the folder is being listed with the same fate.
-func (n *nestedLinks) noteRefusal(refused, passed *visit) {
+func (n *nestedLinks) noteRefusal(own string, refused, passed *visit) {
 	onEveryPath := passed.above == nil || passed.links == refused.above.links
-	if onEveryPath || n.tangled.Load() {
+	if onEveryPath {
 		return
 	}
-	if refused.target != passed.target || n.fate(refused.path) != n.fate(passed.path) {
-		n.tangled.Store(true)
+	key := linkFate{own, n.fate(refused.path)}
+	if refused.target == passed.target && key.fate == n.fate(passed.path) {
+		return
 	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if first, known := n.barred[key]; !known || refused.path < first {
+		n.barred[key] = refused.path
+	}
+	refused.above.unfinished.Add(1)
+	n.held = append(n.held, refused.above)
+}
+
+var errTangled = errors.New("it is a link among too many that lead to one another, so it is not known whether it leads to files of the lake; " +
+	"remove the links that lead back up, or exclude this one")
+
+// inDoubt returns the links that were barred on every path that was tried, if some path was not tried.
+// Without such a link, every file that any path reaches has been listed.
+func (n *nestedLinks) inDoubt() (links []Object) {
+	for key, path := range n.barred {
+		if n.cut && n.followed[key] == 0 {
+			links = append(links, Object{Path: path, Err: errTangled})
+		}
+	}
+	return links
 }
 
 // pop returns the first waiting path, or nil, and whether its link is to be followed under it.
@@ -70,7 +95,8 @@ func (n *nestedLinks) pop() (to *visit, follow bool) {
 	next := heap.Pop(&n.waiting).(link)
 	key := linkFate{next.own, n.fate(next.to.path)}
 	paths := n.followed[key]
-	if paths >= tangledPaths || paths > 0 && !n.tangled.Load() {
+	if paths >= tangledPaths || paths > 0 && len(n.barred) == 0 {
+		n.cut = true
 		return next.to, false
 	}
 	n.followed[key]++

@@ -133,6 +133,19 @@ func TestFoldersThatAllLinkToEachOtherAreListedABoundedNumberOfTimes(t *testing.
 	}
 }
 
+func TestALinkThatMayLeadToUnlistedFilesIsAnError(t *testing.T) {
+	// Only the last of these paths to y/z has not passed x, and so may follow the link to it.
+	entries := []string{"x/a", "x/sub/y -> y", "y/z -> z", "z/x -> x", "lake/t/last -> w", "w/y -> y"}
+	for i := range 20 {
+		entries = append(entries, fmt.Sprintf("x/sub/y%d -> y", i))
+	}
+	disk, top := onDisk(t, append(entries, "lake/t/first -> x/sub")...)
+	_, listing := routed(t, disk, top, "{table}/**")
+	if o := listing.Objects; len(o) != 1 || o[0].Path != top+"lake/t/first/y/z/x/" || !strings.Contains(fmt.Sprint(o[0].Err), "remove the links that lead back up") {
+		t.Errorf("got %+v", o)
+	}
+}
+
 // everyPath follows every link that does not lead back up, however long that takes.
 func everyPath(t *testing.T, folder string, chain []string) (objects []store.Object) {
 	own, err := filepath.EvalSymlinks(folder)

@@ -50,8 +50,16 @@ func (local) List(ctx context.Context, folder string, options ListOptions, emit 
 		_ = w.pool.Wait() // No task fails.
 		next, follow := w.nested.pop()
 		switch {
-		case next == nil || ctx.Err() != nil:
+		case ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
+		case next == nil:
+			if links := w.nested.inDoubt(); len(links) > 0 {
+				w.emit(Batch{Objects: links})
+			}
+			for _, folder := range w.nested.held {
+				w.finish(ctx, folder)
+			}
+			return err
 		case follow:
 			w.enter(ctx, next)
 		default:
@@ -173,7 +181,7 @@ func (w *walk) descend(ctx context.Context, from *visit, e fs.DirEntry, o Object
 	for v := from; v != nil; v = v.above {
 		if strings.HasPrefix(v.target, next.target) {
 			// A link back up: what lies there is either being listed or outside the lake.
-			w.nested.noteRefusal(next, v)
+			w.nested.noteRefusal(from.target+e.Name(), next, v)
 			return
 		}
 	}

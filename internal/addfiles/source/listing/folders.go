@@ -101,7 +101,10 @@ func (w *walk) list(ctx context.Context, lake store.Store) error {
 			return nil
 		})
 	}
-	return cmp.Or(pool.Wait(), w.failure)
+	if err := pool.Wait(); err != nil {
+		return err
+	}
+	return w.failure
 }
 
 // failSelected refuses the tables whose own folder could not be listed.

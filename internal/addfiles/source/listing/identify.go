@@ -3,6 +3,7 @@ package listing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
 // A table may have stored a listed file under another path: with another scheme, by way of a symbolic
@@ -23,6 +25,8 @@ const (
 	// byEnd is a file's size and the last segments of its path. PyIceberg stores a relative path as it was
 	// given, and the table does not say where that starts.
 	byEnd = "e"
+	// bySize is all that is left to go by where a stored path cannot be examined, and so may be a link to any file.
+	bySize = "s"
 )
 
 // name ties a key to a path. Of the names of one stored path, the lowest rank that is found counts.
@@ -40,6 +44,9 @@ func (n *name) Transcode(c *spill.Coder) {
 	c.Int(&n.rank)
 	c.Bool(&n.ambiguous)
 }
+
+// lastRank is that of a name by size, which proves nothing.
+const lastRank = 100
 
 var ambiguousPath = finding.New(finding.TableRefused, "it has a file under a relative path that could mean several files of the lake; "+
 	"run Terraform in the folder where that file was added, or register the lake into a new table")
@@ -63,6 +70,11 @@ func (l Lake) identify(ctx context.Context, space *spill.Space, query source.Que
 	}
 	traces.Files, err = spill.Write(space, func(add func(source.Trace) error) error {
 		return spill.Join(query.Stored, matches, func(stored *source.Stored, matches []name) error {
+			if len(matches) > 0 && bestOf(matches).rank == lastRank {
+				traces.Refusal = cmp.Or(traces.Refusal, finding.New(finding.TableRefused, "it has the file %s, which cannot be examined, and so may be a link "+
+					"to %s, which has its size; give the provider access to that path, and plan again", stored.Path, bestOf(matches).path))
+				matches = nil
+			}
 			if len(matches) == 0 {
 				trace := unlisted(location.Respell(stored.Path, n.like))
 				trace.Stored = *stored
@@ -95,7 +107,7 @@ type namer struct {
 	// like is a location that shows how this lake's paths are spelled.
 	like string
 
-	anyByPath bool
+	anyByPath, anyBySize bool
 	// depths are the numbers of segments in the relative paths.
 	depths map[int]bool
 }
@@ -128,6 +140,9 @@ func (n *namer) match(space *spill.Space, query source.Query) (matches spill.Run
 
 func addNames(add func(name) error, path string, keys []string) error {
 	for rank, key := range keys {
+		if strings.HasPrefix(key, bySize) {
+			rank = lastRank
+		}
 		if err := add(name{key: key, path: path, rank: int64(rank)}); err != nil {
 			return err
 		}
@@ -139,45 +154,49 @@ func addNames(add func(name) error, path string, keys []string) error {
 func (n *namer) ofStored(stored *source.Stored) (keys []string) {
 	if location.IsRelative(stored.Path) {
 		if here, err := filepath.Abs(stored.Path); err == nil {
-			keys = n.ofPath(filepath.ToSlash(here), stored.Path)
+			keys = n.ofPath(filepath.ToSlash(here), stored)
 		}
 		end := path.Clean("/" + stored.Path)
 		n.depths[strings.Count(end, "/")] = true
 		keys = append(keys, endKey(stored.Size, end))
 	}
-	return append(keys, n.ofPath(location.Respell(stored.Path, n.like), stored.Path)...)
+	return append(keys, n.ofPath(location.Respell(stored.Path, n.like), stored)...)
 }
 
-// ofPath returns the names of an absolute path. That no file is listed as tried is known already.
-func (n *namer) ofPath(absolute, tried string) (keys []string) {
-	if absolute != tried {
+// ofPath returns the names of an absolute path that a stored one may mean. That the stored one itself is not listed is known already.
+func (n *namer) ofPath(absolute string, stored *source.Stored) (keys []string) {
+	if absolute != stored.Path {
 		keys = append(keys, byPath+absolute)
 	}
-	target := n.resolve(absolute)
+	target, err := n.resolve(absolute)
 	if target != "" && target != absolute {
 		keys = append(keys, byPath+target)
 	}
 	n.anyByPath = n.anyByPath || len(keys) > 0
-	if target != "" {
+	switch {
+	case target != "":
 		keys = append(keys, byTarget+target)
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		n.anyBySize = true
+		keys = append(keys, sizeKey(stored.Size))
 	}
 	return keys
 }
 
-// resolve returns a local file's own path, or "" if it has none.
-func (n *namer) resolve(absolute string) string {
+// resolve returns a local file's own path, and "" for an object.
+func (n *namer) resolve(absolute string) (string, error) {
 	if !location.IsLocal(absolute) {
-		return ""
+		return "", nil
 	}
 	disk, err := n.lake.Stores.For(n.ctx, absolute)
 	if err != nil {
-		return ""
+		return "", err
 	}
 	target, err := disk.Resolve(absolute)
 	if err != nil {
-		return ""
+		return "", err
 	}
-	return target
+	return target, nil
 }
 
 func (n *namer) ofListed(f *source.File) (keys []string) {
@@ -186,6 +205,9 @@ func (n *namer) ofListed(f *source.File) (keys []string) {
 	}
 	if f.Target != "" {
 		keys = append(keys, byTarget+f.Target)
+	}
+	if n.anyBySize {
+		keys = append(keys, sizeKey(f.Size))
 	}
 	for depth, start := 1, len(f.Path); len(n.depths) > 0; depth++ {
 		start = strings.LastIndexByte(f.Path[:start], '/')
@@ -198,5 +220,7 @@ func (n *namer) ofListed(f *source.File) (keys []string) {
 	}
 	return keys
 }
+
+func sizeKey(size int64) string { return bySize + strconv.FormatInt(size, 10) }
 
 func endKey(size int64, end string) string { return byEnd + strconv.FormatInt(size, 10) + end }

@@ -48,7 +48,7 @@ func lakeOn(stores store.Opener, pattern, template string) Lake {
 
 func foldersOn(stores store.Opener, pattern, template string) Folders {
 	return Folders{Lake: lakeOn(stores, pattern, template), MetadataFolder: func(_ context.Context, table string) (string, error) {
-		return map[string]string{"db.ours": "s3a://b/ours/metadata/"}[table], nil
+		return map[string]string{"db.ours": "s3a://b/ours/metadata/"}[table], map[string]error{"db.down": errors.New("503")}[table]
 	}}
 }
 
@@ -94,6 +94,9 @@ func (f found) describe(t *testing.T) string {
 		if !table.Complete {
 			part += "?"
 		}
+		if table.Err != nil {
+			part += " not kept"
+		}
 		if table.Refusal != nil {
 			part += " " + string(table.Refusal.Code)
 		}
@@ -130,6 +133,7 @@ func TestWhatAListingYields(t *testing.T) {
 		"the cut-off holds back only what has no table": {
 			store: storeWith("a/1", "stray"), selection: source.Selection{AsOf: source.Cutoff{Time: modified.Add(-time.Second)}}, want: "db.a[1]; 0 skipped, 1 late",
 		},
+		"a remembered table is yielded without files":   {store: storeWith("a/1"), selection: source.Selection{Remembered: []string{"db.a", "db.b"}}, want: "db.a[1]; db.b[]"},
 		"a selected table is yielded alone":             {store: storeWith("a/1", "b/2", "stray"), selection: only("db.b", "b/"), want: "db.b[2]"},
 		"also when its folder is gone":                  {store: storeWith("a/1"), selection: only("db.b", "b/"), want: "db.b[]"},
 		"and is incomplete if that cannot be listed":    {store: failing(storeWith("b/1"), memstore.OpList, unavailable, "b/b/"), selection: only("db.b", "b/"), want: "db.b[]? table_refused"},
@@ -145,6 +149,9 @@ func TestWhatAListingYields(t *testing.T) {
 		"the log of the very table is skipped": {
 			store: storeWith("ours/1", "ours/metadata/0.metadata.json", "other/2", "other/metadata/0.metadata.json"),
 			want:  "db.other[2 0.metadata.json] foreign_table; db.ours[1]; 1 skipped, 0 late",
+		},
+		"whose it is cannot be told while the catalog fails": {
+			store: storeWith("down/1", "down/metadata/0.metadata.json"), want: "db.down[1 0.metadata.json] table_refused",
 		},
 		"a folder that is merely called metadata is data": {store: storeWith("a/metadata/1"), want: "db.a[1]"},
 		"a log above the pattern counts":                  {store: storeWith("t/_delta_log/0.json", "t/d=1/a/1"), pattern: "t/d=1/{t}/**", want: "db.a[1] foreign_table"},
@@ -235,7 +242,7 @@ func TestATableWhoseListCannotBeKeptIsRefusedAlone(t *testing.T) {
 	}
 	folders := foldersOn(s, bucket+"{t}/**", "db.{t}")
 	folders.Space = spill.NewPool(500).NewSpace()
-	if got := collect(t, folders, source.Selection{}).describe(t); got != "db.large[]? table_refused; db.small[1]" {
+	if got := collect(t, folders, source.Selection{}).describe(t); got != "db.large[]? not kept; db.small[1]" {
 		t.Errorf("got %s", got)
 	}
 }

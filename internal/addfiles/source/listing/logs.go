@@ -24,9 +24,13 @@ type logs struct {
 	// unknown refuses every table, since it is not known whether the lake lies in such a folder.
 	unknown  *finding.Finding
 	warnings finding.Warnings
+	// unloaded has the catalog's failure for each table of which it is not known where its metadata lies.
+	unloaded map[string]string
 }
 
-func newLogs() *logs { return &logs{byRoot: map[string]route.Marker{}, near: map[string]bool{}} }
+func newLogs() *logs {
+	return &logs{byRoot: map[string]route.Marker{}, near: map[string]bool{}, unloaded: map[string]string{}}
+}
 
 func markerIn(f routed) (route.Marker, bool) {
 	if f.to.Table == "" {
@@ -104,7 +108,12 @@ func (l *logs) claimOn(t source.Table) (claim *finding.Finding, err error) {
 
 func (l *logs) claimOnFolder(table, folder string) *finding.Finding {
 	for ; folder != ""; folder = location.Parent(folder) {
-		if m, ok := l.byRoot[folder]; ok && (m.Owner == "" || m.Owner != table) {
+		switch m, found := l.byRoot[folder]; {
+		case !found, m.Owner != "" && m.Owner == table:
+		case m.Format == route.FormatIceberg && m.Owner == "" && l.unloaded[table] != "":
+			return finding.New(finding.TableRefused, "it is not known whether the Iceberg metadata in %s is its own, since the catalog failed for it: %s Plan again.",
+				m.Root, finding.Sentence(l.unloaded[table]))
+		default:
 			return finding.New(finding.ForeignTable, "%s holds %s, so it belongs to a table of %s, whose log may have removed files that are still there",
 				m.Root, m.Name, m.Format)
 		}

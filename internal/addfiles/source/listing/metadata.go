@@ -62,18 +62,23 @@ func (w *walk) metadataOwners(ctx context.Context, waiting spill.Run[source.File
 	)
 	pool.SetLimit(foldersAtOnce)
 	for name := range names {
-		pool.Go(finding.Guarded(func() error {
-			folder, err := w.MetadataFolder(ctx, name)
-			if folder != "" {
+		pool.Go(func() error {
+			var folder string
+			err := finding.Guarded(func() (err error) {
+				folder, err = w.MetadataFolder(ctx, name)
+				return err
+			})()
+			mu.Lock()
+			defer mu.Unlock()
+			if err != nil {
+				w.logs.unloaded[name] = w.Redactor.Text(err)
+			} else if folder != "" {
 				folder = location.Respell(folder, w.Router.Prefix())
-				mu.Lock()
-				defer mu.Unlock()
 				owners[folder] = max(owners[folder], name)
 			}
-			return err
-		}))
+			return nil
+		})
 	}
-	// A table that fails here owns no log, so it is refused if its folder holds one.
-	_ = pool.Wait()
+	_ = pool.Wait() // No task fails.
 	return owners, err
 }

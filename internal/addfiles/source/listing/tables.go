@@ -48,8 +48,10 @@ func newTables(lake Lake, selection source.Selection) *tables {
 	for name := range selection.Only {
 		all.named(name)
 	}
-	if fixed := lake.Router.FixedTable(); fixed != "" && selection.Wants(fixed) {
-		all.named(fixed)
+	for _, name := range append([]string{lake.Router.FixedTable()}, selection.Remembered...) {
+		if name != "" && selection.Wants(name) {
+			all.named(name)
+		}
 	}
 	return all
 }
@@ -130,8 +132,10 @@ func (all *tables) value(t *table) source.Table {
 	if t.overflow == nil {
 		out.Files, t.overflow = t.files.Finish()
 	}
-	if cause := cmp.Or(t.overflow, t.gap); cause != nil {
-		out.Complete, out.Refusal = false, finding.New(finding.TableRefused, "%v", cause)
+	if t.overflow != nil {
+		out.Complete, out.Err = false, t.overflow
+	} else if t.gap != nil {
+		out.Refusal = finding.New(finding.TableRefused, "%v", t.gap)
 	}
 	return out
 }

@@ -16,7 +16,7 @@ import (
 func trace(t *testing.T, s source.Source, table source.Table, stored source.Stored, lookAgain bool) string {
 	traces := must(s.Trace(t.Context(), spilltest.Space(), source.Query{Table: table, Stored: spilltest.Of(t, stored), LookAgain: lookAgain}))
 	if traces.Refusal != nil {
-		return "ambiguous"
+		return "refused"
 	}
 	answer := spilltest.All(t, traces.Files)[0]
 	return fmt.Sprint([]string{"elsewhere", "listed", "arrived", "absent"}[answer.Whereabouts], " ", answer.File.Path)
@@ -57,6 +57,8 @@ func TestWhatBecameOfAStoredLocalPath(t *testing.T) {
 	}
 	must(0, os.Symlink(root+"/lake", root+"/old"))
 	must(0, os.Symlink(root+"/outside/2", root+"/lake/a/2"))
+	// Nobody, not even root, can examine a path through this link.
+	must(0, os.Symlink("loop", root+"/loop"))
 	t.Chdir(root + "/lake/a/y")
 	folders := foldersOn(store.New(nil, 1), root+"/lake/{t}/**", "db.{t}")
 	table := collect(t, folders, source.Selection{}).tables["db.a"]
@@ -72,7 +74,9 @@ func TestWhatBecameOfAStoredLocalPath(t *testing.T) {
 		{"1", 1, "listed /lake/a/y/1"},
 		{"a/x/1", 1, "listed /lake/a/x/1"},
 		{"a/x/1", 2, "elsewhere /a/x/1"},
-		{"../../1", 1, "ambiguous"},
+		{"../../1", 1, "refused"},
+		{root + "/loop/1", 1, "refused"},
+		{root + "/loop/1", 2, "elsewhere /loop/1"},
 	} {
 		if got := strings.ReplaceAll(trace(t, folders, table, source.Stored{Path: c.stored, Size: c.size}, false), root, ""); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.stored, got, c.want)
