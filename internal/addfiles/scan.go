@@ -82,7 +82,7 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 		parts.Late += t.diff.Late
 	}
 	if selection.Only == nil {
-		tables = slices.DeleteFunc(tables, func(t table) bool { return t.diff.Files.Len() == 0 && t.loadErr == nil && t.listed.Complete })
+		tables = slices.DeleteFunc(tables, func(t table) bool { return t.diff.Files.Len() == 0 && t.loadErr == nil })
 		parts.Overridden = r.Overrides
 	}
 	twins := plan.Twins(plansOf(tables), traits.FoldsCase)

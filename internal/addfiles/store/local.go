@@ -12,7 +12,8 @@ import (
 
 type local struct{}
 
-var errIrregular = errors.New("it is not a regular file")
+// ErrIrregular is the error of an entry that is known to be neither a file nor a folder.
+var ErrIrregular = errors.New("it is not a regular file")
 
 func localError(err error) error {
 	var failure *fs.PathError
@@ -56,7 +57,7 @@ func describe(o Object, info fs.FileInfo, err error) Object {
 	case err != nil:
 		o.Err = localError(err)
 	case !info.Mode().IsRegular():
-		o.Err = errIrregular
+		o.Err = ErrIrregular
 	default:
 		o.Size = info.Size()
 		o.ModTime = info.ModTime().UnixNano()

@@ -136,6 +136,10 @@ func (w *walk) take(batch store.Batch) {
 		w.logs.note(m)
 	}
 	for i, f := range files {
+		if err := batch.Objects[i].Err; err != nil && !f.isFolder() && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrIrregular) {
+			// An entry that cannot be examined may be a link to a folder.
+			w.tables.doubt(w.Router.RouteFolder(f.Path + "/"))
+		}
 		switch {
 		case f.to.Skip:
 			w.tables.add(f)
@@ -197,7 +201,7 @@ func (w *walk) finish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if claim != nil && value.Complete {
+		if claim != nil && t.gap == nil {
 			value.Refusal, sent = claim, false
 		}
 		if !sent {

@@ -7,6 +7,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -22,6 +23,8 @@ type tables struct {
 	unsorted int
 	// matched is set once a file has gone to a table.
 	matched bool
+	// doubted are the tables that may have files which were not listed. "" stands for all.
+	doubted map[string]bool
 
 	unrouted  *spill.Sorter[finding.Row]
 	leftovers source.Leftovers
@@ -44,7 +47,10 @@ type table struct {
 }
 
 func newTables(lake Lake, selection source.Selection) *tables {
-	all := &tables{lake: lake, selection: selection, byName: map[string]*table{}, unrouted: spill.NewDistinctSorter[finding.Row](lake.Space.Child())}
+	all := &tables{
+		lake: lake, selection: selection, byName: map[string]*table{}, doubted: map[string]bool{},
+		unrouted: spill.NewDistinctSorter[finding.Row](lake.Space.Child()),
+	}
 	for name := range selection.Only {
 		all.named(name)
 	}
@@ -125,9 +131,21 @@ func (t *table) noteGap(folder string, cause error) {
 	}
 }
 
+// doubt takes the destination of a folder that may exist. Its table is not refused, but nothing is known to be gone from it.
+func (all *tables) doubt(to route.Destination) {
+	if to.Skip || to.Problem != nil || all.doubted[to.Table] {
+		return
+	}
+	all.doubted[to.Table] = true
+	for _, t := range all.byName {
+		t.current = t.current && to.Table != "" && to.Table != t.name
+	}
+}
+
 // value is the table as far as it is known.
 func (all *tables) value(t *table) source.Table {
-	out := source.Table{Name: t.name, Complete: t.gap == nil, Folder: all.selection.Only[t.name]}
+	out := source.Table{Name: t.name, Folder: all.selection.Only[t.name]}
+	out.Complete = t.gap == nil && !all.doubted[t.name] && !all.doubted[""]
 	t.current = true
 	if t.overflow == nil {
 		out.Files, t.overflow = t.files.Finish()

@@ -83,3 +83,26 @@ func TestWhatBecameOfAStoredLocalPath(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryThatCannotBeExaminedMayHideFilesOfItsTable(t *testing.T) {
+	for _, c := range []struct{ link, target, pattern, want string }{
+		{"x/a/link", "link", "x/{t}/**", "db.a[1 link]?; db.b[2]"},
+		{"x/a/link", "nothing", "x/{t}/**", "db.a[1 link]; db.b[2]"},
+		{"x/c", "c", "x/{t}/**", "db.a[1]; db.b[2]; db.c[]?; c unmatched_path"},
+		{"y", "y", "*/{t}/**", "db.a[1]?; db.b[2]?; y unmatched_path"},
+	} {
+		root := must(filepath.EvalSymlinks(t.TempDir()))
+		for _, name := range []string{"x/a/1", "x/b/2"} {
+			must(0, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
+			must(0, os.WriteFile(filepath.Join(root, name), nil, 0o600))
+		}
+		must(0, os.Symlink(c.target, filepath.Join(root, c.link)))
+		var selection source.Selection
+		if c.target == "c" {
+			selection.Remembered = []string{"db.c"}
+		}
+		if got := collect(t, foldersOn(store.New(nil, 1), root+"/"+c.pattern, "db.{t}"), selection).describe(t); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.link, got, c.want)
+		}
+	}
+}
