@@ -85,7 +85,7 @@ func TestAScanIsAppliedWithoutReadingTheLakeAgainEvenAfterAConflict(t *testing.T
 		engine := w.engine()
 		scan := must(engine.Plan(w.t.Context(), w.job()))
 		defer scan.Close()
-		w.compactAndExpire("a")
+		w.compactAndExpire()
 		w.catalog.FailNextCommits("db.b", memcatalog.Rejection)
 		w.lake.ForgetReads()
 		outcomes := engine.ApplyScan(w.t.Context(), w.job(), scan)
@@ -149,7 +149,7 @@ func TestRandomRacesLoseAndDoubleNoFile(t *testing.T) {
 				ours := slices.DeleteFunc(strings.Fields(w.live("a")), func(path string) bool { return strings.HasPrefix(path, "mem:") })
 				w.want(fmt.Sprint("the files with seed ", seed), ours, want)
 				if random.IntN(2) == 0 {
-					w.compactAndExpire("a")
+					w.compactAndExpire()
 					want = nil
 				}
 			}

@@ -131,7 +131,7 @@ func TestAFileFromTheFutureNeitherComesBackNorHoldsBackOthers(t *testing.T) {
 		w.register()
 		rows := "a/1 possibly_retired, a/2096 possibly_retired"
 		for _, later := range []string{"a/3", "a/4"} {
-			w.compactAndExpire("a")
+			w.compactAndExpire()
 			w.put(later)
 			preview := w.plan()
 			w.want("the rows", rowsOf(preview.Errors), rows)
@@ -146,7 +146,7 @@ func TestANamedFileThatDoesNotExistIsNotFoundAfterExpiryToo(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.put("a/1")
 		w.register()
-		w.compactAndExpire("a")
+		w.compactAndExpire()
 		w.args.Files = []string{lakeURL + "a/1", lakeURL + "a/typo"}
 		w.want("the rows", rowsOf(w.plan().Errors), "a/1 possibly_retired, a/typo file_not_found")
 	})
@@ -218,7 +218,7 @@ func TestAWatermarkOfAnEarlierReleaseIsKeptWhileAnyFileIsOutOfSight(t *testing.T
 		w.put("a/2")
 		w.args.Exclude = []string{"2096"}
 		w.register()
-		w.compactAndExpire("a")
+		w.compactAndExpire()
 		w.args.Exclude = []string{"a/data/**"}
 		w.want("the rows", rowsOf(w.plan().Errors), "a/2 possibly_retired, a/2096 possibly_retired")
 	})

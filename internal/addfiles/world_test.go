@@ -99,9 +99,9 @@ func (w *world) live(table string) string {
 	return strings.ReplaceAll(strings.Join(must(w.catalog.Engine().LiveFiles(w.t.Context(), "db."+table)), " "), lakeURL, "")
 }
 
-// compactAndExpire has an engine replace all files of a table, and lose the history of it.
-func (w *world) compactAndExpire(table string) {
-	ctx, engine, name := w.t.Context(), w.catalog.Engine(), "db."+table
+// compactAndExpire has an engine replace all files of db.a, and lose the history of it.
+func (w *world) compactAndExpire() {
+	ctx, engine, name := w.t.Context(), w.catalog.Engine(), "db.a"
 	own := func(what string) memcatalog.File {
 		time.Sleep(time.Second)
 		return memcatalog.File{Path: fmt.Sprint(must(engine.Table(ctx, name)).Location(), "/data/", what, time.Now().Unix()), Size: 1, Rows: 1}

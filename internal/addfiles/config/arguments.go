@@ -8,9 +8,15 @@ import (
 
 // The keywords of the arguments.
 const (
-	AddColumns, RelaxColumns, PromoteTypes = "add_columns", "relax_columns", "promote_types"
-	RefuseTable, SkipFiles                 = "refuse_table", "skip_files"
-	Reject, Accept                         = "reject", "accept"
+	AddColumns   = "add_columns"
+	RelaxColumns = "relax_columns"
+	PromoteTypes = "promote_types"
+
+	RefuseTable = "refuse_table"
+	SkipFiles   = "skip_files"
+
+	Reject = "reject"
+	Accept = "accept"
 )
 
 // Arguments are those of a registration.

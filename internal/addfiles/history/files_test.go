@@ -47,7 +47,6 @@ func readFiles(t *testing.T, c *memcatalog.Catalog, listings cache.Dir) (string,
 func TestLiveFilesAreToldFromRetiredOnes(t *testing.T) {
 	for steps, want := range map[string]string{
 		"":                       "live [a1 b1 c1], retired []",
-		"drop":                   "live [], retired []",
 		"delete":                 "live [b1 c1], retired [a1]",
 		"compact":                "live [c1 d2], retired [a1 b1]",
 		"delete restore":         "live [a1 b1 c1], retired []",
@@ -60,7 +59,6 @@ func TestLiveFilesAreToldFromRetiredOnes(t *testing.T) {
 		c := newTable(t)
 		ctx, engine, a, b := t.Context(), c.Engine(), file("a", 1), file("b", 1)
 		deeds := map[string]func() error{
-			"drop":         func() error { engine.Drop("db.t"); return nil },
 			"delete":       func() error { return engine.Delete(ctx, "db.t", a.Path) },
 			"restore":      func() error { return engine.Append(ctx, "db.t", a) },
 			"rewrite":      func() error { return engine.Append(ctx, "db.t", file("a", 9)) },
@@ -74,6 +72,12 @@ func TestLiveFilesAreToldFromRetiredOnes(t *testing.T) {
 		if got := must(readFiles(t, c, "")); strings.ReplaceAll(got, "a9 a1", "a1 a9") != want {
 			t.Errorf("after %q: got %s, want %s", steps, got, want)
 		}
+	}
+}
+
+func TestAMissingTableHasNoFiles(t *testing.T) {
+	if got := must(readFiles(t, memcatalog.New(), "")); got != "live [], retired []" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -39,15 +39,15 @@ func storeWith(paths ...string) *memstore.Store {
 	return s
 }
 
-func lakeOn(stores store.Opener, pattern, template string) Lake {
+func lakeOn(stores store.Opener, pattern string) Lake {
 	return Lake{
-		Router: must(route.NewRouter(must(route.ParsePattern(pattern, "/")), must(route.ParseTemplate(template)), nil)),
+		Router: must(route.NewRouter(must(route.ParsePattern(pattern, "/")), must(route.ParseTemplate("db.{t}")), nil)),
 		Stores: stores, Space: spilltest.Space(), Listed: func(int) {},
 	}
 }
 
-func foldersOn(stores store.Opener, pattern, template string) Folders {
-	return Folders{Lake: lakeOn(stores, pattern, template), MetadataFolder: func(_ context.Context, table string) (string, error) {
+func foldersOn(stores store.Opener, pattern string) Folders {
+	return Folders{Lake: lakeOn(stores, pattern), MetadataFolder: func(_ context.Context, table string) (string, error) {
 		return map[string]string{"db.ours": "s3a://b/ours/metadata/"}[table], map[string]error{"db.down": errors.New("503")}[table]
 	}}
 }
@@ -167,7 +167,7 @@ func TestWhatAListingYields(t *testing.T) {
 			if c.pattern == "" {
 				c.pattern = "{t}/**"
 			}
-			if got := collect(t, foldersOn(c.store, bucket+c.pattern, "db.{t}"), c.selection).describe(t); got != c.want {
+			if got := collect(t, foldersOn(c.store, bucket+c.pattern), c.selection).describe(t); got != c.want {
 				t.Errorf("\n got %s\nwant %s", got, c.want)
 			}
 		})
@@ -175,7 +175,7 @@ func TestWhatAListingYields(t *testing.T) {
 }
 
 func TestARecordHasItsVersionAndThePartitionBelowThePlaceholder(t *testing.T) {
-	lake := lakeOn(storeWith("env=1/a/day=x%20y/1"), bucket+"*/{t}/**", "db.{t}")
+	lake := lakeOn(storeWith("env=1/a/day=x%20y/1"), bucket+"*/{t}/**")
 	for _, s := range []source.Source{Folders{Lake: lake}, Files{Lake: lake, Paths: []string{bucket + "env=1/a/day=x%20y/1"}}} {
 		f := spilltest.All(t, collect(t, s, source.Selection{}).tables["db.a"].Files)[0]
 		if fmt.Sprint(f.Partition.Values()) != "[{day x y false}]" || f.Size != 1 || f.ModTime != modified.UnixNano() || f.ETag == "" {
@@ -200,7 +200,7 @@ func (r reversed) List(ctx context.Context, folder string, options store.ListOpt
 func TestTheFirstUnlistedFolderGivesTheReasonInAnyOrder(t *testing.T) {
 	s := failing(storeWith("a/x/1", "a/y/2", "a/z/3"), memstore.OpList, store.ErrDenied, "/x/", "/y/", "/z/")
 	for _, stores := range []store.Opener{s, reversed{s}} {
-		refusal := collect(t, foldersOn(stores, bucket+"{t}/**", "db.{t}"), source.Selection{}).tables["db.a"].Refusal
+		refusal := collect(t, foldersOn(stores, bucket+"{t}/**"), source.Selection{}).tables["db.a"].Refusal
 		if !strings.HasPrefix(refusal.Cause, "s3://b/a/x/ cannot be listed") {
 			t.Errorf("%T gives %s", stores, refusal.Cause)
 		}
@@ -217,7 +217,7 @@ func (h hasty) List(ctx context.Context, folder string, options store.ListOption
 }
 
 func TestATableIsYieldedAgainIfMoreOfItsFilesTurnUp(t *testing.T) {
-	f := collect(t, foldersOn(hasty{storeWith("a/1", "a/2", "a/3", "b/4", "b/5")}, bucket+"{t}/**", "db.{t}"), source.Selection{})
+	f := collect(t, foldersOn(hasty{storeWith("a/1", "a/2", "a/3", "b/4", "b/5")}, bucket+"{t}/**"), source.Selection{})
 	if got := f.describe(t); got != "db.a[1 2 3]; db.b[4 5]" || fmt.Sprint(f.order) != "[db.a db.a db.b]" {
 		t.Errorf("got %s, in the order %s", got, f.order)
 	}
@@ -225,7 +225,7 @@ func TestATableIsYieldedAgainIfMoreOfItsFilesTurnUp(t *testing.T) {
 
 func TestAReaderThatStopsEarlyEndsTheListing(t *testing.T) {
 	yielded := 0
-	for range foldersOn(storeWith("a/1", "b/2", "c/3", "d/4", "e/5"), bucket+"{t}/**", "db.{t}").Tables(t.Context(), source.Selection{}) {
+	for range foldersOn(storeWith("a/1", "b/2", "c/3", "d/4", "e/5"), bucket+"{t}/**").Tables(t.Context(), source.Selection{}) {
 		yielded++
 		break
 	}
@@ -240,7 +240,7 @@ func TestATableWhoseListCannotBeKeptIsRefusedAlone(t *testing.T) {
 	for i := range 100 {
 		s.Put(fmt.Sprint(bucket, "large/", i), nil, modified)
 	}
-	folders := foldersOn(s, bucket+"{t}/**", "db.{t}")
+	folders := foldersOn(s, bucket+"{t}/**")
 	folders.Space = spill.NewPool(500).NewSpace()
 	if got := collect(t, folders, source.Selection{}).describe(t); got != "db.large[]? not kept; db.small[1]" {
 		t.Errorf("got %s", got)
@@ -249,7 +249,7 @@ func TestATableWhoseListCannotBeKeptIsRefusedAlone(t *testing.T) {
 
 func TestAListOfFilesIsTheWholeTruth(t *testing.T) {
 	s := storeWith("a/1", "a/2", "a/_delta_log/0.json", "b/3")
-	files := Files{Lake: lakeOn(s, bucket+"{t}/**", "db.{t}"), Paths: []string{bucket + "a/1", bucket + "a/9", bucket + "a/1", bucket + "stray"}}
+	files := Files{Lake: lakeOn(s, bucket+"{t}/**"), Paths: []string{bucket + "a/1", bucket + "a/9", bucket + "a/1", bucket + "stray"}}
 	f := collect(t, files, source.Selection{})
 	if got := f.describe(t); got != "db.a[1 9]; stray unmatched_path" || len(f.order) != 1 {
 		t.Errorf("got %s, in the order %s", got, f.order)

@@ -24,7 +24,7 @@ func trace(t *testing.T, s source.Source, table source.Table, stored source.Stor
 
 func TestWhatBecameOfAStoredObject(t *testing.T) {
 	s := storeWith("a/1")
-	folders := foldersOn(s, bucket+"{t}/**", "db.{t}")
+	folders := foldersOn(s, bucket+"{t}/**")
 	table := collect(t, folders, source.Selection{}).tables["db.a"]
 	s.Put(bucket+"a/late", []byte("x"), modified)
 	files := Files{Lake: folders.Lake}
@@ -60,7 +60,7 @@ func TestWhatBecameOfAStoredLocalPath(t *testing.T) {
 	// Nobody, not even root, can examine a path through this link.
 	must(0, os.Symlink("loop", root+"/loop"))
 	t.Chdir(root + "/lake/a/y")
-	folders := foldersOn(store.New(nil, 1), root+"/lake/{t}/**", "db.{t}")
+	folders := foldersOn(store.New(nil, 1), root+"/lake/{t}/**")
 	table := collect(t, folders, source.Selection{}).tables["db.a"]
 	for _, c := range []struct {
 		stored string
@@ -101,7 +101,7 @@ func TestAnEntryThatCannotBeExaminedMayHideFilesOfItsTable(t *testing.T) {
 		if c.target == "c" {
 			selection.Remembered = []string{"db.c"}
 		}
-		if got := collect(t, foldersOn(store.New(nil, 1), root+"/"+c.pattern, "db.{t}"), selection).describe(t); got != c.want {
+		if got := collect(t, foldersOn(store.New(nil, 1), root+"/"+c.pattern), selection).describe(t); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.link, got, c.want)
 		}
 	}
