@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -42,7 +43,7 @@ type Diff struct {
 // Unlisted returns the paths in a history that the source's list lacks, letter for letter.
 func Unlisted(space *spill.Space, listed source.Table, files history.Files) (spill.Run[source.Stored], error) {
 	unlisted := spill.NewDistinctSorter[source.Stored](space)
-	for _, part := range partsOf(files) {
+	for _, part := range []part{{files.Live, true}, {files.Retired, false}} {
 		err := spill.Join(part.files, listed.Files, func(f *history.File, same []source.File) error {
 			if len(same) > 0 {
 				return nil
@@ -56,25 +57,28 @@ func Unlisted(space *spill.Space, listed source.Table, files history.Files) (spi
 	return unlisted.Finish()
 }
 
+// part is the live files of a history, or the retired ones.
 type part struct {
 	files spill.Run[history.File]
 	live  bool
 }
 
-func partsOf(files history.Files) []part { return []part{{files.Live, true}, {files.Retired, false}} }
-
 // Compare makes the diff. Its files go to space.
 func Compare(space *spill.Space, in Input) (Diff, error) {
 	c := &comparison{Input: in, scratch: space.Scratch()}
 	defer c.scratch.Release()
-	files, entries, err := c.resolve()
+	files, held, err := c.resolve()
 	if err != nil {
 		return Diff{}, err
 	}
-	linked := false
+	linked, retiredFiles := false, held.Retired.Lookup()
 	c.diff.Files, err = spill.Write(space, func(add func(File) error) error {
-		return spill.Join(files, entries, func(listed *source.File, entries []entry) error {
-			f := classify(*listed, entries)
+		return spill.Join(files, held.Live, func(listed *source.File, live []history.File) error {
+			retired, err := retiredFiles.Find(listed.Path)
+			if err != nil {
+				return err
+			}
+			f := classify(listed, live, retired)
 			if f.State == New && !c.admit(&f) {
 				return nil
 			}
@@ -95,71 +99,61 @@ type comparison struct {
 	diff    Diff
 }
 
-// entry is a file of the history, under the path that the source has for it.
-type entry struct {
-	history.File
-	live bool
-}
-
-func (e *entry) Transcode(c *spill.Coder) {
-	e.File.Transcode(c)
-	c.Bool(&e.live)
-}
-
 var notFound = finding.New(finding.FileNotFound, "the source does not have it")
 
 // resolve applies the traces. It returns the source's files with those that it did not list but should have, and the history in the source's spelling.
-func (c *comparison) resolve() (files spill.Run[source.File], entries spill.Run[entry], err error) {
-	unlisted, respelled := spill.NewDistinctSorter[source.File](c.scratch), spill.NewSorter[entry](c.scratch)
-	for _, part := range partsOf(c.History) {
-		err = spill.Join(part.files, c.Traces, func(stored *history.File, traces []source.Trace) error {
-			e := entry{File: *stored, live: part.live}
-			if len(traces) == 0 {
-				return respelled.Add(e)
-			}
-			e.Path = traces[0].File.Path
-			if f, isOurs := c.unlistedFile(e, traces[0]); isOurs {
-				if err := unlisted.Add(f); err != nil {
-					return err
-				}
-			} else if traces[0].Whereabouts != source.Listed {
-				return nil
-			}
-			return respelled.Add(e)
-		})
-		if err != nil {
-			return files, entries, err
-		}
+func (c *comparison) resolve() (files spill.Run[source.File], held history.Files, err error) {
+	if c.Traces.Len() == 0 {
+		return c.Source.Files, c.History, nil
 	}
-	files, err = unlisted.Finish()
+	unlisted := spill.NewDistinctSorter[source.File](c.scratch)
+	held.Live, err = c.respell(part{c.History.Live, true}, unlisted)
+	if err == nil {
+		held.Retired, err = c.respell(part{c.History.Retired, false}, unlisted)
+	}
+	if err == nil {
+		files, err = unlisted.Finish()
+	}
 	if err == nil {
 		files, err = spill.Merge(c.scratch, c.Source.Files, files)
 	}
-	if err == nil {
-		entries, err = respelled.Finish()
-	}
-	return files, entries, err
+	return files, held, err
 }
 
-// unlistedFile returns the record of a live file that belongs in the diff though the list lacks it.
-func (c *comparison) unlistedFile(e entry, trace source.Trace) (f source.File, isOurs bool) {
-	switch f = trace.File; {
-	case trace.Whereabouts == source.Listed, e.IsDeleteFile:
-		return f, false
-	case trace.Whereabouts == source.Elsewhere:
-		c.diff.HasOtherFiles = true
-		c.diff.HasExternalFiles = c.diff.HasExternalFiles || !c.isInTableLocation(f.Path)
-		return f, false
-	case !e.live:
-		c.diff.HasOtherFiles = true
-		return f, false
-	case trace.Whereabouts == source.Absent:
+// respell keeps the entries that are about a file of the diff, each under that file's path.
+func (c *comparison) respell(p part, unlisted *spill.Sorter[source.File]) (spill.Run[history.File], error) {
+	return spill.Sort(c.scratch, func(add func(history.File) error) error {
+		return spill.Join(p.files, c.Traces, func(stored *history.File, traces []source.Trace) error {
+			if len(traces) == 0 {
+				return add(*stored)
+			}
+			entry, trace := *stored, traces[0]
+			entry.Path = trace.File.Path
+			switch {
+			case trace.Whereabouts == source.Listed:
+				return add(entry)
+			case entry.IsDeleteFile:
+				return nil
+			case trace.Whereabouts == source.Elsewhere || !p.live:
+				c.diff.HasOtherFiles = true
+				c.diff.HasExternalFiles = c.diff.HasExternalFiles || trace.Whereabouts == source.Elsewhere && !c.isInTableLocation(entry.Path)
+				return nil
+			}
+			return cmp.Or(add(entry), unlisted.Add(c.recordOf(trace)))
+		})
+	})
+}
+
+// recordOf is for a live file that belongs in the diff though the list lacks it.
+func (c *comparison) recordOf(trace source.Trace) source.File {
+	f := trace.File
+	if trace.Whereabouts == source.Absent {
 		f.Version = source.UnknownVersion
 		if c.Source.Complete {
 			f.Problem = notFound
 		}
 	}
-	return f, true
+	return f
 }
 
 func (c *comparison) isInTableLocation(path string) bool {
@@ -168,35 +162,39 @@ func (c *comparison) isInTableLocation(path string) bool {
 }
 
 // classify gives the same answer in whatever order the entries come.
-func classify(listed source.File, entries []entry) File {
-	f := File{File: listed}
-	for _, e := range entries {
-		state := stateBy(&listed, e)
-		if state == New {
-			f.PathReused = true
-		} else if precedence[state] > precedence[f.State] || state == f.State && e.Size > f.RegisteredSize {
-			f.State, f.RegisteredSize, f.RegisteredRows = state, e.Size, e.Rows
-		}
+func classify(listed *source.File, live, retired []history.File) File {
+	f := File{File: *listed}
+	for _, e := range live {
+		f.weigh(e, stateBy(listed, e, true))
 	}
-	f.PathReused = f.PathReused && f.State == New
+	for _, e := range retired {
+		f.weigh(e, stateBy(listed, e, false))
+	}
+	f.PathReused = f.State == New && len(retired) > 0
 	return f
+}
+
+func (f *File) weigh(e history.File, state FileState) {
+	if state != New && (precedence[state] > precedence[f.State] || state == f.State && e.Size > f.RegisteredSize) {
+		f.State, f.RegisteredSize, f.RegisteredRows = state, e.Size, e.Rows
+	}
 }
 
 // precedence ranks what several entries may say of one file.
 var precedence = [...]int{New: 0, Retired: 1, Duplicate: 2, Unchanged: 3, Changed: 4, Gone: 5}
 
-func stateBy(f *source.File, e entry) FileState {
+func stateBy(f *source.File, e history.File, live bool) FileState {
 	resized := f.IsKnown() && f.Size != e.Size
 	switch {
-	case e.live && f.Problem != nil && f.Problem.Code == finding.FileNotFound:
+	case live && f.Problem != nil && f.Problem.Code == finding.FileNotFound:
 		return Gone
-	case e.live && resized:
+	case live && resized:
 		return Changed
 	case e.IsDeleteFile:
 		return Duplicate
 	case resized:
 		return New
-	case e.live:
+	case live:
 		return Unchanged
 	}
 	return Retired

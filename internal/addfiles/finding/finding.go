@@ -41,15 +41,16 @@ func (r *Row) Transcode(c *spill.Coder) {
 
 // Transcode is for a finding, or nil, in a record of a run.
 func Transcode(c *spill.Coder, f **Finding) {
-	var fields Finding
-	if *f != nil {
-		fields = **f
+	present := *f != nil
+	c.Bool(&present)
+	if !present {
+		return
 	}
-	spill.Text(c, &fields.Code)
-	spill.Text(c, &fields.Cause)
-	if *f == nil && fields.Code != "" {
-		*f = new(fields)
+	if *f == nil {
+		*f = &Finding{}
 	}
+	spill.Text(c, &(*f).Code)
+	spill.Text(c, &(*f).Cause)
 }
 
 // examplesPerCode bounds a tally, which has to fit in a diagnostic.

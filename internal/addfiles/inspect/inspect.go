@@ -100,37 +100,30 @@ func (in *Inspector) Inspect(ctx context.Context, space *spill.Space, request Re
 	if !location.IsLocal(first.Path) {
 		kept, readers = in.cacheFor(request), in.remote
 	}
-	files, left, err := recall(space, request, kept)
-	request.Done(request.Diff.New - left)
-	if err != nil || left == 0 {
-		return files, err
-	}
-	files, err = in.readAll(ctx, space, readers, request, files)
-	if err != nil {
-		return files, err
-	}
-	return files, kept.save(files)
-}
-
-// recall fills in the facts that need no read, and counts the files that are left.
-func recall(space *spill.Space, request Request, kept factsCache) (files spill.Run[File], left int, err error) {
 	lookUp, done := kept.open()
 	defer done()
-	files, err = spill.Write(space, func(add func(File) error) error {
-		return spill.Join(request.Diff.Files, request.Earlier, func(listed *diff.File, earlier []File) error {
-			f := File{File: *listed}
-			switch {
-			case !f.wantsFacts():
-			case len(earlier) > 0 && earlier[0].Version == f.Version:
-				f.Facts = earlier[0].Facts
-			default:
-				f.Facts = lookUp(&f)
-			}
-			if f.wantsFacts() {
-				left++
-			}
-			return add(f)
-		})
+	earlier := request.Earlier.Lookup()
+	q := newQueue(space, request.Diff.Files, func(f *File) error {
+		same, err := earlier.Find(f.Path)
+		switch {
+		case !f.wantsFacts():
+		case len(same) > 0 && same[0].Version == f.Version:
+			f.Facts = same[0].Facts
+		default:
+			f.Facts = lookUp(f)
+		}
+		if f.State == diff.New && !f.wantsFacts() {
+			request.Done(1)
+		}
+		return err
 	})
-	return files, left, err
+	if err := (&reading{Options: in.Options, request: request, readers: readers, queue: q}).readAll(ctx); err != nil {
+		return spill.Run[File]{}, err
+	}
+	files, err := q.finish()
+	if err != nil || q.claims == 0 {
+		return files, err
+	}
+	done() // Windows does not replace a file that is open.
+	return files, kept.save(files)
 }

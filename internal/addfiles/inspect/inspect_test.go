@@ -16,6 +16,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill/spilltest"
@@ -162,10 +163,10 @@ func TestFootersThatAreAllLargeSoonTakeOneRead(t *testing.T) {
 
 func TestASlowReadLetsOthersGoOnWithinBoundsAndKeepsTheOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLake(withRows(1), withRows(2), withRows(3), withRows(4))
-		// More registered files than may wait lie between the third file and the last.
+		l := newLake(withRows(1), withRows(2), withRows(3), withRows(4), withRows(5))
+		// More registered files than may wait lie between the fourth file and the last.
 		for i := range mostWaiting/slotSize + 1 {
-			l.files = append(l.files, diff.File{File: source.File{Path: fmt.Sprint(l.files[2].Path, "-", i)}, State: diff.Unchanged})
+			l.files = append(l.files, diff.File{File: source.File{Path: fmt.Sprint(l.files[3].Path, "-", i)}, State: diff.Unchanged})
 		}
 		var started atomic.Int64
 		release := make(chan struct{})
@@ -179,14 +180,20 @@ func TestASlowReadLetsOthersGoOnWithinBoundsAndKeepsTheOrder(t *testing.T) {
 			return nil
 		})
 		done := make(chan spill.Run[File])
-		go func() { done <- l.inspect(t, Options{MaxReads: 4}, l.request(t)) }()
+		go func() { done <- l.inspect(t, Options{MaxReads: 2}, l.request(t)) }()
 		synctest.Wait()
-		if started.Load() != 3 {
+		if started.Load() != 4 {
 			t.Errorf("%d reads have started", started.Load())
 		}
 		close(release)
 		files := <-done
-		if got := strings.ReplaceAll(gist(t, files), " 0", ""); got != "1 2 3 4" || files.Len() != len(l.files) {
+		var stats format.Stats
+		for _, f := range spilltest.All(t, files)[:4] {
+			if err := stats.Decode(f.Facts.Stats); err != nil || stats.Columns[0].Min.Integer() != f.Facts.Rows {
+				t.Errorf("%s has the statistics %+v: %v", f.Path, stats, err)
+			}
+		}
+		if got := strings.ReplaceAll(gist(t, files), " 0", ""); got != "1 2 3 4 5" || files.Len() != len(l.files) {
 			t.Errorf("got %s in %d files", got, files.Len())
 		}
 	})

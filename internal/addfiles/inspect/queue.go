@@ -1,10 +1,12 @@
 package inspect
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"sync"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -19,13 +21,16 @@ type queue struct {
 	// exhausted is closed once there is nothing left to claim, and room is signalled when waiting files have been written.
 	exhausted, room chan struct{}
 
-	mu      sync.Mutex
-	in      *spill.Cursor[File]
+	mu sync.Mutex
+	in *spill.Cursor[diff.File]
+	// recall fills in the facts that need no read.
+	recall  func(*File) error
 	out     *spill.Writer[File]
 	waiting []*slot
-	size    int
-	ended   bool
-	err     error
+	// size is that of the complete files among those that wait, and claims counts the files handed out.
+	size, claims int
+	ended        bool
+	err          error
 }
 
 // slot is a file between being claimed and being written. Until it is complete, it belongs to its reader.
@@ -34,8 +39,11 @@ type slot struct {
 	complete bool
 }
 
-func newQueue(space *spill.Space, files spill.Run[File]) *queue {
-	return &queue{in: files.Cursor(), out: spill.NewWriter[File](space), exhausted: make(chan struct{}), room: make(chan struct{}, 1)}
+func newQueue(space *spill.Space, files spill.Run[diff.File], recall func(*File) error) *queue {
+	return &queue{
+		in: files.Cursor(), recall: recall, out: spill.NewWriter[File](space),
+		exhausted: make(chan struct{}), room: make(chan struct{}, 1),
+	}
 }
 
 // claim returns nil if no file is left, or if too many wait.
@@ -49,9 +57,11 @@ func (q *queue) claim() *slot {
 			close(q.exhausted)
 			break
 		}
-		s := &slot{file: *f}
+		s := &slot{file: File{File: *f}}
 		q.waiting = append(q.waiting, s)
-		if f.wantsFacts() {
+		q.err = q.recall(&s.file)
+		if s.file.wantsFacts() {
+			q.claims++
 			return s
 		}
 		q.write(s)
@@ -80,6 +90,10 @@ func (q *queue) write(s *slot) {
 		if q.err == nil {
 			q.err = q.out.Add(first.file)
 		}
+	}
+	if len(q.waiting) > 0 && q.waiting[0].file.Path < s.file.Path {
+		// It has to wait, and its statistics lie in a buffer that is used again.
+		s.file.Facts.Stats = bytes.Clone(s.file.Facts.Stats)
 	}
 	if wasFull && q.size < mostWaiting {
 		select {

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 
@@ -10,7 +9,6 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
 
@@ -23,21 +21,17 @@ type reading struct {
 	tail    tailGuess
 }
 
-// readAll returns files with the facts that they lack.
-func (in *Inspector) readAll(ctx context.Context, space *spill.Space, readers *readers, request Request, files spill.Run[File]) (spill.Run[File], error) {
-	t := &reading{Options: in.Options, request: request, readers: readers, queue: newQueue(space, files)}
+// readAll reads the files that the queue hands out.
+func (t *reading) readAll(ctx context.Context) error {
 	// The first footer tells how large a tail its siblings need. If it is a large one, that takes the second too.
 	for range 2 {
 		if t.tail.size() == 0 {
 			if err := t.readOne(ctx); err != nil {
-				return files, err
+				return err
 			}
 		}
 	}
-	if err := t.readRest(ctx); err != nil {
-		return files, err
-	}
-	return t.queue.finish()
+	return t.readRest(ctx)
 }
 
 func (t *reading) readOne(ctx context.Context) error {
@@ -98,7 +92,6 @@ func (t *reading) read(ctx context.Context, r *reader, s *slot) error {
 	if err != nil {
 		f.Facts = format.Facts{Problem: store.Problem(err, t.Redactor)}
 	}
-	f.Facts.Stats = bytes.Clone(f.Facts.Stats)
 	t.tail.learn(r.decoder.TailNeeded)
 	if needed := r.decoder.TailNeeded; needed > 0 && needed <= cheapTail {
 		t.readers.lastTail.Store(withRoom(needed))

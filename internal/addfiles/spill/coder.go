@@ -2,14 +2,16 @@ package spill
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
+	"strings"
 )
 
 // Record is what a run holds.
 type Record interface {
 	// Key orders the run, byte by byte.
 	Key() string
-	// Transcode passes each field to the coder, always in the same order. It is used both to write and to read.
+	// Transcode passes its fields to the coder. It is used both to write and to read.
 	Transcode(*Coder)
 }
 
@@ -23,11 +25,13 @@ type pointerTo[T any] interface {
 type Coder struct {
 	reading bool
 	buf     []byte
+	pos     int
 	damaged bool
 
 	// previous are the texts of the record before, and slot is the number of texts of this one so far.
 	previous []string
 	slot     int
+	texts    strings.Builder
 	// shared are the values that records of the block point to.
 	shared []any
 }
@@ -37,40 +41,36 @@ func (c *Coder) record(r Record) {
 	r.Transcode(c)
 }
 
-// count transcodes a number that is not negative.
-func (c *Coder) count(n int) int {
+// number transcodes the bits of n. Most numbers are small, and every field has one, so that case comes first.
+func (c *Coder) number(n uint64) uint64 {
 	if !c.reading {
-		c.buf = binary.AppendUvarint(c.buf, uint64(n))
+		c.buf = binary.AppendUvarint(c.buf, n)
 		return n
 	}
-	v, size := binary.Uvarint(c.buf)
-	if size <= 0 || int(v) < 0 {
-		c.damaged = true
-		return 0
+	if c.pos < len(c.buf) && c.buf[c.pos] < 0x80 {
+		c.pos++
+		return uint64(c.buf[c.pos-1])
 	}
-	c.buf = c.buf[size:]
-	return int(v)
+	n, size := binary.Uvarint(c.buf[c.pos:])
+	c.damaged = c.damaged || size <= 0
+	c.pos += max(size, 0)
+	return n
 }
 
+// count transcodes a number that is not negative.
+func (c *Coder) count(n int) int { return int(c.number(uint64(n)) & math.MaxInt) }
+
 func (c *Coder) take(n int) []byte {
-	if n > len(c.buf) {
+	if n > len(c.buf)-c.pos {
 		c.damaged, n = true, 0
 	}
-	taken := c.buf[:n:n]
-	c.buf = c.buf[n:]
-	return taken
+	c.pos += n
+	return c.buf[c.pos-n : c.pos : c.pos]
 }
 
 // Int transcodes a number.
 func (c *Coder) Int(v *int64) {
-	if !c.reading {
-		c.buf = binary.AppendVarint(c.buf, *v)
-		return
-	}
-	var size int
-	*v, size = binary.Varint(c.buf)
-	c.damaged = c.damaged || size <= 0
-	c.take(max(size, 0))
+	*v = int64(c.number(uint64(*v)))
 }
 
 // Bool transcodes a flag.
@@ -86,7 +86,7 @@ func (c *Coder) Bool(v *bool) {
 // Byte transcodes a small enumeration.
 func Byte[T ~uint8](c *Coder, v *T) { *v = T(c.count(int(*v))) }
 
-// Text transcodes a string as its difference from the same field of the record before. Sorted
+// Text transcodes a string as its difference from the text in its place in the record before. Sorted
 // paths take few bytes that way, and a text that repeats is neither stored nor allocated again.
 func Text[T ~string](c *Coder, v *T) {
 	if c.slot == len(c.previous) {
@@ -94,28 +94,52 @@ func Text[T ~string](c *Coder, v *T) {
 	}
 	before := &c.previous[c.slot]
 	c.slot++
-	if !c.reading {
-		text := string(*v)
-		same := c.count(commonPrefix(*before, text))
-		c.count(len(text) - same)
-		c.buf = append(c.buf, text[same:]...)
-		*before = text
-		return
+	switch {
+	case c.reading && c.pos < len(c.buf) && c.buf[c.pos] == sameText:
+		c.pos++
+		*v = T(*before)
+	case c.reading:
+		*v = T(c.readText(before))
+	case string(*v) == *before:
+		c.buf = append(c.buf, sameText)
+	default:
+		c.writeText(before, string(*v))
 	}
-	same := c.count(0)
-	rest := c.take(c.count(0))
-	if same > len(*before) {
-		c.damaged = true
-		return
-	}
-	*before = (*before)[:same] + string(rest)
-	*v = T(*before)
 }
 
-func commonPrefix(a, b string) int {
-	if a == b {
-		return len(a)
+// sameText stands for a text that repeats. Any other begins with one more than the length that it shares.
+const sameText = 0
+
+func (c *Coder) writeText(before *string, text string) {
+	shared := commonPrefix(*before, text)
+	c.count(shared + 1)
+	c.count(len(text) - shared)
+	c.buf = append(c.buf, text[shared:]...)
+	*before = text
+}
+
+func (c *Coder) readText(before *string) string {
+	shared := c.count(0) - 1
+	rest := c.take(c.count(0))
+	if shared < 0 || shared > len(*before) {
+		c.damaged = true
+		return ""
 	}
+	// Texts are cut from a larger piece, since allocating each would take longer than all else.
+	if c.texts.Cap()-c.texts.Len() < shared+len(rest) {
+		c.texts = strings.Builder{}
+		c.texts.Grow(max(textsAtOnce, shared+len(rest)))
+	}
+	start := c.texts.Len()
+	c.texts.WriteString((*before)[:shared])
+	c.texts.Write(rest)
+	*before = c.texts.String()[start:]
+	return *before
+}
+
+const textsAtOnce = 2 << 10
+
+func commonPrefix(a, b string) int {
 	const stride = 16
 	n, limit := 0, min(len(a), len(b))
 	for n+stride <= limit && a[n:n+stride] == b[n:n+stride] {

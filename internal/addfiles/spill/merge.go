@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/heap"
 	"slices"
+	"strings"
 )
 
 // Merge makes one run of several. Records with equal keys keep the order of their runs.
@@ -79,36 +80,11 @@ func (h heads[T]) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *heads[T]) Push(v any)   { *h = append(*h, v.(*head[T])) }
 
 func (h heads[T]) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(h[i].key, h[j].key), cmp.Compare(h[i].rank, h[j].rank)) < 0
+	return cmp.Or(strings.Compare(h[i].key, h[j].key), h[i].rank-h[j].rank) < 0
 }
 
 func (h *heads[T]) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]
 	return last
-}
-
-// Join visits each record of left with those of right that have its key. Neither argument is valid after the call.
-func Join[L, R any](left Run[L], right Run[R], visit func(*L, []R) error) error {
-	var (
-		next     = head[R]{cursor: right.Cursor()}
-		more     = next.advance()
-		group    []R
-		groupKey string
-	)
-	return left.Each(func(record *L) error {
-		key := recordOf(record).Key()
-		if key != groupKey {
-			group, groupKey = group[:0], key
-		}
-		for ; more && next.key <= key; more = next.advance() {
-			if next.key == key {
-				group = append(group, *next.record)
-			}
-		}
-		if err := next.cursor.Err(); err != nil {
-			return err
-		}
-		return visit(record, group)
-	})
 }

@@ -3,6 +3,7 @@ package spill
 import (
 	"errors"
 	"fmt"
+	"sync"
 )
 
 // blockSize is the number of bytes that are stored and read back together.
@@ -118,6 +119,9 @@ type Writer[T any] struct {
 	lastKey string
 }
 
+// buffers have room for a block and the record that fills it.
+var buffers = sync.Pool{New: func() any { return new([2 * blockSize]byte) }}
+
 // NewWriter starts a run in a space.
 func NewWriter[T any, _ pointerTo[T]](space *Space) *Writer[T] { return &Writer[T]{space: space} }
 
@@ -130,6 +134,9 @@ func (w *Writer[T]) Add(v T) error {
 		return fmt.Errorf("a bug in the provider put %q after %q", key, w.lastKey)
 	}
 	w.lastKey = key
+	if w.coder.buf == nil {
+		w.coder.buf = buffers.Get().(*[2 * blockSize]byte)[:0]
+	}
 	w.coder.record(record)
 	w.inBlock++
 	if len(w.coder.buf) < blockSize {
@@ -155,6 +162,10 @@ func (w *Writer[T]) flush() error {
 // Finish returns the run.
 func (w *Writer[T]) Finish() (Run[T], error) {
 	err := w.flush()
+	if cap(w.coder.buf) == 2*blockSize {
+		buffers.Put((*[2 * blockSize]byte)(w.coder.buf[:cap(w.coder.buf)]))
+	}
+	w.coder.buf = nil
 	return w.run, err
 }
 

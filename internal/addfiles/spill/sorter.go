@@ -3,6 +3,7 @@ package spill
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // sortedAtOnce is the most records that a sorter holds in memory.
@@ -26,6 +27,9 @@ func NewDistinctSorter[T any, _ pointerTo[T]](space *Space) *Sorter[T] {
 
 // Add takes a record.
 func (s *Sorter[T]) Add(v T) error {
+	if len(s.buffer) == cap(s.buffer) {
+		s.buffer = slices.Grow(s.buffer, len(s.buffer)) // append would grow it by only a quarter.
+	}
 	s.buffer = append(s.buffer, v)
 	if len(s.buffer) < sortedAtOnce {
 		return nil
@@ -48,7 +52,7 @@ func (s *Sorter[T]) Flush() error {
 	for i := range records {
 		order[i] = keyed{recordOf(&records[i]).Key(), i}
 	}
-	slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.index, b.index)) })
+	slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(strings.Compare(a.key, b.key), a.index-b.index) })
 	if s.distinct {
 		order = slices.CompactFunc(order, func(a, b keyed) bool { return a.key == b.key })
 	}
