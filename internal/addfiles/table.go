@@ -56,19 +56,16 @@ func (r *run) planTable(ctx context.Context, listed source.Table, admission diff
 }
 
 // compare reads the history of t.base, and makes the diff.
-func (r *run) compare(ctx context.Context, t table) (table, error) {
+func (r *run) compare(ctx context.Context, t table) (_ table, err error) {
 	scratch := t.space.Scratch()
 	defer scratch.Release()
 	in := diff.Input{Source: t.listed, Admission: t.admission}
-	var err error
 	if t.base != nil {
-		var traces source.Traces
-		in.History, traces, err = r.readHistory(ctx, scratch, t)
+		in.TableLocation = t.base.Metadata().Location()
+		in.History, err = history.Read(ctx, scratch, t.base, r.cache)
 		if err != nil {
-			return t, fmt.Errorf("reading which files it has: %w", err)
+			return t, fmt.Errorf(historyFailed, err)
 		}
-		in.Traces, in.TableLocation = traces.Files, t.base.Metadata().Location()
-		t.refusal = cmp.Or(t.refusal, traces.Refusal)
 	} else if t.listed.Files.Len() > 0 {
 		exists, err := r.catalog.CheckCreation(ctx, t.listed.Name)
 		if err != nil {
@@ -76,23 +73,32 @@ func (r *run) compare(ctx context.Context, t table) (table, error) {
 		}
 		t.namespaceMissing = !exists
 	}
+	untraced := t.space.Child()
+	t.diff, err = diff.Compare(untraced, in)
+	if err != nil || t.diff.Unmatched == 0 {
+		return t, err
+	}
+	// The table has paths that the source did not list. The source knows whether it has those files under other ones.
+	untraced.Release()
+	traces, err := r.trace(ctx, scratch, t, in.History)
+	if err != nil {
+		return t, fmt.Errorf(historyFailed, err)
+	}
+	in.Traces, t.refusal = traces.Files, cmp.Or(t.refusal, traces.Refusal)
 	t.diff, err = diff.Compare(t.space.Child(), in)
 	return t, err
 }
 
-// readHistory also asks the source about the files in it that the source did not list.
-func (r *run) readHistory(ctx context.Context, scratch *spill.Space, t table) (files history.Files, traces source.Traces, err error) {
+const historyFailed = "reading which files it has: %w"
+
+func (r *run) trace(ctx context.Context, scratch *spill.Space, t table, files history.Files) (source.Traces, error) {
 	const clockSkew = 10 * time.Minute
-	files, err = history.Read(ctx, scratch, t.base, r.cache)
+	unlisted, err := diff.Unlisted(scratch, t.listed, files)
 	if err != nil {
-		return files, traces, err
+		return source.Traces{}, err
 	}
-	query := source.Query{Table: t.listed, LookAgain: !time.UnixMilli(t.base.Metadata().LastUpdatedMillis()).Before(r.began.Add(-clockSkew))}
-	query.Stored, err = diff.Unlisted(scratch, t.listed, files)
-	if err == nil {
-		traces, err = r.source().Trace(ctx, scratch, query)
-	}
-	return files, traces, err
+	lately := !time.UnixMilli(t.base.Metadata().LastUpdatedMillis()).Before(r.began.Add(-clockSkew))
+	return r.source().Trace(ctx, scratch, source.Query{Table: t.listed, Stored: unlisted, LookAgain: lately})
 }
 
 // decide inspects the new files, and plans. overrule, if set, refuses the table once its files have been read.
@@ -119,7 +125,7 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 func (r *run) inspect(ctx context.Context, scratch *spill.Space, t table, request inspect.Request) (files spill.Run[inspect.File], err error) {
 	if t.refusal != nil {
 		request.Done(t.diff.New)
-		return inspect.Unread(scratch, t.diff)
+		return inspect.Unread(t.diff), nil
 	}
 	if t.plan != nil {
 		request.Earlier, err = spill.Map(scratch, t.plan.Additions, func(a *plan.Addition) inspect.File { return a.File })

@@ -15,7 +15,7 @@ import (
 type Input struct {
 	Source  source.Table
 	History history.Files
-	// Traces are the source's answers about the paths that Unlisted returned.
+	// Traces are the source's answers about the paths that Unlisted returned. A diff without them is right only if nothing is Unmatched.
 	Traces spill.Run[source.Trace]
 	// TableLocation holds the files that engines write for the table.
 	TableLocation string
@@ -34,6 +34,10 @@ type Diff struct {
 	Files spill.Run[File]
 	// New counts those of that state, and Late the new ones that the cut-off left out.
 	New, Late int
+	// Duplicates counts those of that state.
+	Duplicates int
+	// Unmatched counts the entries of the history that are about no file of the diff and that no trace accounts for.
+	Unmatched int
 	// HasExternalFiles is set if the table has or had files from outside both the source and its own location.
 	HasExternalFiles bool
 	// HasOtherFiles is set if the table has or had any data file that is not in Files.
@@ -71,6 +75,7 @@ func Compare(space *spill.Space, in Input) (Diff, error) {
 	if err != nil {
 		return Diff{}, err
 	}
+	c.diff.Unmatched = held.Live.Len() + held.Retired.Len()
 	linked, retiredFiles := false, held.Retired.Lookup()
 	c.diff.Files, err = spill.Write(space, func(add func(File) error) error {
 		return spill.Join(files, held.Live, func(listed *source.File, live []history.File) error {
@@ -78,7 +83,11 @@ func Compare(space *spill.Space, in Input) (Diff, error) {
 			if err != nil {
 				return err
 			}
+			c.diff.Unmatched -= len(live) + len(retired)
 			f := classify(listed, live, retired)
+			if f.State == Duplicate {
+				c.diff.Duplicates++
+			}
 			if f.State == New && !c.admit(&f) {
 				return nil
 			}

@@ -57,22 +57,20 @@ func (c diffCase) input(t *testing.T) Input {
 }
 
 func describe(t *testing.T, d Diff) string {
-	isNew := 0
+	counts := map[FileState]int{}
 	parts := spilltest.Map(t, d.Files, func(f File) string {
-		if f.State == New {
-			isNew++
-		}
+		counts[f.State]++
 		if f.PathReused {
 			return f.Path + " reused"
 		}
 		return fmt.Sprint(f.Path, " ", f.State)
 	})
-	if isNew != d.New {
-		t.Errorf("%d new files are counted as %d", isNew, d.New)
+	if counts[New] != d.New || counts[Duplicate] != d.Duplicates {
+		t.Errorf("the states %v are counted as %+v", counts, d)
 	}
-	for i, set := range []bool{d.HasOtherFiles, d.HasExternalFiles, d.Late > 0} {
+	for i, set := range []bool{d.HasOtherFiles, d.HasExternalFiles, d.Late > 0, d.Unmatched > 0} {
 		if set {
-			parts = append(parts, []string{"others", "external", fmt.Sprint(d.Late, " late")}[i])
+			parts = append(parts, []string{"others", "external", fmt.Sprint(d.Late, " late"), fmt.Sprint(d.Unmatched, " unmatched")}[i])
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -93,6 +91,7 @@ func TestTheStateOfEachFile(t *testing.T) {
 		"a delete file is never data":                 {files: files{a}, live: entries{{Path: "a", Size: 1, IsDeleteFile: true}}, want: "a duplicate"},
 		"a live file that a whole list lacks is gone": {live: entries{held("a", 1)}, traces: absent, want: "a gone"},
 		"but not if the list has a gap":               {live: entries{held("a", 1)}, traces: absent, incomplete: true, want: "a unchanged"},
+		"without a trace nothing is gone":             {files: files{a}, live: entries{held("a", 1), held("b", 1)}, retired: entries{held("c", 1)}, want: "a unchanged, 2 unmatched"},
 		"a retired file may be absent":                {retired: entries{held("a", 1)}, traces: absent, want: "others"},
 		"a named file that is not found is gone":      {files: files{failed("a", finding.FileNotFound)}, live: entries{held("a", 1)}, want: "a gone"},
 		"one that is denied is not":                   {files: files{failed("a", finding.AccessDenied)}, live: entries{held("a", 1)}, want: "a unchanged"},

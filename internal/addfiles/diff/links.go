@@ -58,6 +58,7 @@ func (c *comparison) markDuplicates(space *spill.Space) error {
 			if f.State == New && len(lost) > 0 {
 				marked.State, marked.PathReused = Duplicate, false
 				c.diff.New--
+				c.diff.Duplicates++
 			}
 			return add(marked)
 		})

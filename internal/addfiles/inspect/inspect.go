@@ -82,14 +82,14 @@ type Request struct {
 }
 
 // Unread returns a diff's files without any facts.
-func Unread(space *spill.Space, d diff.Diff) (spill.Run[File], error) {
-	return spill.Map(space, d.Files, func(f *diff.File) File { return File{File: *f} })
+func Unread(d diff.Diff) spill.Run[File] {
+	return spill.Widen(d.Files, func(f *File) *diff.File { return &f.File })
 }
 
 // Inspect returns the diff's files with their facts. A file that cannot be read has that for its problem.
 func (in *Inspector) Inspect(ctx context.Context, space *spill.Space, request Request) (spill.Run[File], error) {
 	if request.Diff.New == 0 {
-		return Unread(space, request.Diff)
+		return Unread(request.Diff), nil
 	}
 	first, err := request.Diff.Files.Find(func(f *diff.File) bool { return f.State == diff.New })
 	if err != nil {

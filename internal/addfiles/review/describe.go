@@ -24,12 +24,28 @@ func Describe(p *plan.Plan, d diff.Diff, loadFailed bool) (*Table, error) {
 	if p.HasWork() {
 		t.Promise = new(p.Promise())
 	}
-	var (
-		additions, others spill.FileSetBuilder
-		first, last       string
-	)
+	var errs [3]error
+	t.Errors, errs[0] = finding.TallyOf(p.Errors)
+	t.Folder, errs[1] = folderOf(d.Files)
+	if d.New+d.Duplicates > 0 {
+		errs[2] = t.noteUnknownFiles(p, d)
+	}
+	return t, cmp.Or(errs[:]...)
+}
+
+// folderOf is the deepest folder that holds all files.
+func folderOf(files spill.Run[diff.File]) (string, error) {
+	if files.Len() == 0 {
+		return "", nil
+	}
+	first, firstErr := files.At(0)
+	last, lastErr := files.At(files.Len() - 1)
+	return location.CommonFolder(first.Path, last.Path), cmp.Or(firstErr, lastErr)
+}
+
+func (t *Table) noteUnknownFiles(p *plan.Plan, d diff.Diff) error {
+	var additions, others spill.FileSetBuilder
 	err := spill.Join(d.Files, p.Additions, func(f *diff.File, added []plan.Addition) error {
-		first, last = cmp.Or(first, f.Path), f.Path
 		switch {
 		case len(added) > 0:
 			additions.Add(f.Path, f.Hash())
@@ -41,12 +57,8 @@ func Describe(p *plan.Plan, d diff.Diff, loadFailed bool) (*Table, error) {
 		t.Newest = max(t.Newest, f.ModTime)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	t.Folder, t.Additions, t.Others = location.CommonFolder(first, last), additions.Finish(), others.Finish()
-	t.Errors, err = finding.TallyOf(p.Errors)
-	return t, err
+	t.Additions, t.Others = additions.Finish(), others.Finish()
+	return err
 }
 
 // Scan is what a review says beyond its tables.

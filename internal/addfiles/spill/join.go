@@ -30,6 +30,9 @@ func (l *Lookup[T]) Find(key string) ([]T, error) {
 
 // Join visits each record of left with those of right that have its key. Neither argument is valid after the call.
 func Join[L, R any](left Run[L], right Run[R], visit func(*L, []R) error) error {
+	if right.Len() == 0 {
+		return left.Each(func(record *L) error { return visit(record, nil) })
+	}
 	lookup := right.Lookup()
 	return left.Each(func(record *L) error {
 		group, err := lookup.Find(recordOf(record).Key())

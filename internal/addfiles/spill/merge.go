@@ -67,7 +67,7 @@ type head[T any] struct {
 func (h *head[T]) advance() bool {
 	h.record = h.cursor.Next()
 	if h.record != nil {
-		h.key = recordOf(h.record).Key()
+		h.key = h.cursor.record.Key()
 	}
 	return h.record != nil
 }

@@ -21,6 +21,18 @@ type Run[T any] struct {
 	blocks []block
 	// The run begins skip records into its first block.
 	skip, length int
+	// stored, if set, picks the part of a record that the blocks hold.
+	stored func(*T) Record
+}
+
+// Widen returns a run as one of larger records, whose other fields are zero. It copies nothing.
+func Widen[Part, Whole any, P pointerTo[Part], _ pointerTo[Whole]](r Run[Part], part func(*Whole) P) Run[Whole] {
+	return Run[Whole]{blocks: r.blocks, skip: r.skip, length: r.length, stored: func(w *Whole) Record {
+		if r.stored != nil {
+			return r.stored(part(w))
+		}
+		return part(w)
+	}}
 }
 
 // Len is the number of records.
@@ -28,7 +40,7 @@ func (r Run[T]) Len() int { return r.length }
 
 // Slice is the records from one position up to another.
 func (r Run[T]) Slice(from, to int) Run[T] {
-	part := Run[T]{blocks: r.blocks, skip: r.skip + from, length: to - from}
+	part := Run[T]{blocks: r.blocks, skip: r.skip + from, length: to - from, stored: r.stored}
 	for len(part.blocks) > 0 && part.skip >= part.blocks[0].records {
 		part.skip -= part.blocks[0].records
 		part.blocks = part.blocks[1:]
@@ -45,6 +57,15 @@ func (r Run[T]) Each(visit func(*T) error) error {
 		}
 	}
 	return c.Err()
+}
+
+// At returns the record at a position, which must be below Len.
+func (r Run[T]) At(position int) (record T, err error) {
+	err = r.Slice(position, position+1).Each(func(found *T) error {
+		record = *found
+		return nil
+	})
+	return record, err
 }
 
 // Find returns the first record that matches, or nil.
@@ -65,11 +86,21 @@ type Cursor[T any] struct {
 	inBlock int
 	coder   Coder
 	current T
-	err     error
+	// record is current as the coder takes it.
+	record Record
+	err    error
 }
 
 // Cursor starts before the first record.
-func (r Run[T]) Cursor() *Cursor[T] { return &Cursor[T]{rest: r} }
+func (r Run[T]) Cursor() *Cursor[T] {
+	c := &Cursor[T]{rest: r}
+	if r.stored != nil {
+		c.record = r.stored(&c.current)
+	} else if r.length > 0 {
+		c.record = recordOf(&c.current)
+	}
+	return c
+}
 
 // Next returns a record that the next call overwrites. It returns nil at the end and on a failure, which Err tells apart.
 func (c *Cursor[T]) Next() *T {
@@ -98,7 +129,7 @@ func (c *Cursor[T]) decode() bool {
 	}
 	var empty T
 	c.current = empty
-	c.coder.record(recordOf(&c.current))
+	c.coder.record(c.record)
 	c.inBlock--
 	if c.coder.damaged {
 		c.err = &Error{cause: errors.New("it has been damaged")}

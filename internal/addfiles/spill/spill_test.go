@@ -144,6 +144,9 @@ func TestSlicesOfARunAreSlicesOfItsRecords(t *testing.T) {
 		from := random.IntN(len(records))
 		to := from + random.IntN(len(records)-from+1)
 		wantRecords(t, run.Slice(from, to), records[from:to])
+		if got := must(run.At(from)); !reflect.DeepEqual(got, records[from]) {
+			t.Fatalf("record %d is %+v", from, got)
+		}
 		wantRecords(t, run.Slice(from, to).Slice((to-from)/2, to-from), records[from+(to-from)/2:to])
 	}
 }
@@ -250,4 +253,24 @@ func TestAFileSetKnowsPathsAndVersions(t *testing.T) {
 			t.Errorf("file-%d: has %t, in that version %t", i, has, same)
 		}
 	}
+}
+
+type wider struct {
+	record
+	Extra int64
+}
+
+func (w *wider) Transcode(c *Coder) {
+	w.record.Transcode(c)
+	c.Int(&w.Extra)
+}
+
+func TestAWidenedRunHasTheSameRecordsAndZeroBesideThem(t *testing.T) {
+	records := sorted(randomRecords(7, 50))
+	widened := Widen(must(runOf(NewPool(0).NewSpace(), records)), func(w *wider) *record { return &w.record }).Slice(10, 50)
+	copied := must(Map(NewPool(0).NewSpace(), widened, func(w *wider) wider { return *w }))
+	wantRecords(t, must(Map(NewPool(0).NewSpace(), copied, func(w *wider) record {
+		w.Number += w.Extra
+		return w.record
+	})), records[10:])
 }

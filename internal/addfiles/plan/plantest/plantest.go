@@ -65,10 +65,12 @@ func Files(lake laketest.Files) (files []inspect.File) {
 // Diff is the one from which some files were inspected.
 func Diff(t testing.TB, files []inspect.File) diff.Diff {
 	var bare []diff.File
+	counts := map[diff.FileState]int{}
 	for _, f := range files {
 		bare = append(bare, f.File)
+		counts[f.State]++
 	}
-	return diff.Diff{Files: spilltest.Of(t, bare...)}
+	return diff.Diff{Files: spilltest.Of(t, bare...), New: counts[diff.New], Duplicates: counts[diff.Duplicate]}
 }
 
 // Make plans db.t, and checks that every file has one fate.

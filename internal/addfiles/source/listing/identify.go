@@ -57,11 +57,11 @@ func (l Lake) identify(ctx context.Context, space *spill.Space, query source.Que
 		return traces, nil
 	}
 	n := &namer{ctx: ctx, lake: l, like: l.Router.Prefix(), depths: map[int]bool{}}
-	first, err := query.Table.Files.Find(func(*source.File) bool { return true })
-	if err != nil {
-		return traces, err
-	}
-	if n.like == "" && first != nil {
+	if n.like == "" && query.Table.Files.Len() > 0 {
+		first, err := query.Table.Files.At(0)
+		if err != nil {
+			return traces, err
+		}
 		n.like = first.Path
 	}
 	matches, err := n.match(space, query)
