@@ -133,5 +133,5 @@ func (r *run) inspect(ctx context.Context, scratch *spill.Space, t table, reques
 			return files, err
 		}
 	}
-	return r.inspector.Inspect(ctx, scratch, request)
+	return r.inspector.Inspect(ctx, t.space.Child(), scratch, request)
 }

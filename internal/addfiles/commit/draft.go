@@ -17,8 +17,8 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/manifest"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
@@ -127,18 +127,19 @@ func (c *Committer) writeAdded(ctx context.Context, additions spill.Run[plan.Add
 
 // entryMaker keeps the memory that one file's metrics take for the next.
 type entryMaker struct {
-	stats   format.Stats
+	stats   inspect.StatsReader
 	metrics entry.Metrics
 }
 
 func (m *entryMaker) add(w *manifest.Writer, a *plan.Addition) error {
 	f := manifest.DataFile{Path: a.Path, Format: a.Facts.Format, Rows: a.Facts.Rows, Size: a.Size, Partition: a.Tuple}
 	if a.Binding != nil {
-		if err := m.stats.Decode(a.Facts.Stats); err != nil {
+		stats, err := m.stats.Read(&a.File)
+		if err != nil {
 			return err
 		}
-		a.Binding.Measure(&m.metrics, &m.stats)
-		f.Metrics, f.SplitOffsets = m.metrics.Columns, m.stats.SplitOffsets
+		a.Binding.Measure(&m.metrics, stats)
+		f.Metrics, f.SplitOffsets = m.metrics.Columns, stats.SplitOffsets
 	}
 	return w.Add(&f)
 }

@@ -66,7 +66,10 @@ func (c factsCache) save(files spill.Run[File]) error {
 	}
 	pack := c.dir.Create(c.name)
 	defer pack.Close()
-	var record []byte
+	var (
+		record []byte
+		stats  spill.BlobReader
+	)
 	keys := map[*format.Schema]cache.Key{}
 	return files.Each(func(f *File) error {
 		schema := f.Facts.Schema
@@ -79,7 +82,13 @@ func (c factsCache) save(files spill.Run[File]) error {
 			keys[schema] = key
 			pack.Put(key, schema.Key)
 		}
-		record = format.AppendStored(append(record[:0], key[:]...), f.Facts)
+		compact, err := stats.Read(f.Stats)
+		if err != nil {
+			return err
+		}
+		facts := f.Facts
+		facts.Stats = compact
+		record = format.AppendStored(append(record[:0], key[:]...), facts)
 		pack.Put(keyOf(f), record)
 		return nil
 	})

@@ -21,7 +21,9 @@ const DefaultRemoteReads = 128
 // File is a file of a diff. Its facts are set if it is new, and the source could examine it.
 type File struct {
 	diff.File
+	// Facts has no Stats. They are in a blob, for a StatsReader, since they are most of a file's bytes and few passes need them.
 	Facts format.Facts
+	Stats spill.Blob
 }
 
 // Transcode implements spill.Record.
@@ -33,7 +35,22 @@ func (f *File) Transcode(c *spill.Coder) {
 	c.Int(&f.Facts.Rows)
 	spill.Byte(c, &f.Facts.Format)
 	spill.Byte(c, &f.Facts.Quirks)
-	spill.Bytes(c, &f.Facts.Stats)
+	c.Blob(&f.Stats)
+}
+
+// StatsReader decodes the statistics of one Parquet file after another. Its zero value is ready, for one goroutine.
+type StatsReader struct {
+	blobs spill.BlobReader
+	stats format.Stats
+}
+
+// Read returns statistics that are valid until its next call.
+func (r *StatsReader) Read(f *File) (*format.Stats, error) {
+	compact, err := r.blobs.Read(f.Stats)
+	if err != nil {
+		return nil, err
+	}
+	return &r.stats, r.stats.Decode(compact)
 }
 
 func (f *File) wantsFacts() bool {
@@ -87,7 +104,8 @@ func Unread(d diff.Diff) spill.Run[File] {
 }
 
 // Inspect returns the diff's files with their facts. A file that cannot be read has that for its problem.
-func (in *Inspector) Inspect(ctx context.Context, space *spill.Space, request Request) (spill.Run[File], error) {
+// The run goes to scratch, and the statistics, which last until the commit, to space.
+func (in *Inspector) Inspect(ctx context.Context, space, scratch *spill.Space, request Request) (spill.Run[File], error) {
 	if request.Diff.New == 0 {
 		return Unread(request.Diff), nil
 	}
@@ -103,12 +121,12 @@ func (in *Inspector) Inspect(ctx context.Context, space *spill.Space, request Re
 	lookUp, done := kept.open()
 	defer done()
 	earlier := request.Earlier.Lookup()
-	q := newQueue(space, request.Diff.Files, func(f *File) error {
+	q := newQueue(space, scratch, request.Diff.Files, func(f *File) error {
 		same, err := earlier.Find(f.Path)
 		switch {
 		case !f.wantsFacts():
 		case len(same) > 0 && same[0].Version == f.Version:
-			f.Facts = same[0].Facts
+			f.Facts, f.Stats = same[0].Facts, same[0].Stats
 		default:
 			f.Facts = lookUp(f)
 		}

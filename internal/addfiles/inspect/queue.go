@@ -26,6 +26,7 @@ type queue struct {
 	// recall fills in the facts that need no read.
 	recall  func(*File) error
 	out     *spill.Writer[File]
+	stats   *spill.BlobWriter
 	waiting []*slot
 	// size is that of the complete files among those that wait, and claims counts the files handed out.
 	size, claims int
@@ -39,9 +40,9 @@ type slot struct {
 	complete bool
 }
 
-func newQueue(space *spill.Space, files spill.Run[diff.File], recall func(*File) error) *queue {
+func newQueue(space, scratch *spill.Space, files spill.Run[diff.File], recall func(*File) error) *queue {
 	return &queue{
-		in: files.Cursor(), recall: recall, out: spill.NewWriter[File](space),
+		in: files.Cursor(), recall: recall, out: spill.NewWriter[File](scratch), stats: spill.NewBlobWriter(space),
 		exhausted: make(chan struct{}), room: make(chan struct{}, 1),
 	}
 }
@@ -88,7 +89,7 @@ func (q *queue) write(s *slot) {
 		q.waiting[0], q.waiting = nil, q.waiting[1:]
 		q.size -= weight(first)
 		if q.err == nil {
-			q.err = q.out.Add(first.file)
+			q.err = q.store(first.file)
 		}
 	}
 	if len(q.waiting) > 0 && q.waiting[0].file.Path < s.file.Path {
@@ -101,6 +102,13 @@ func (q *queue) write(s *slot) {
 		default:
 		}
 	}
+}
+
+func (q *queue) store(f File) (err error) {
+	if len(f.Facts.Stats) > 0 {
+		f.Stats, err = q.stats.Put(f.Facts.Stats)
+	}
+	return cmp.Or(err, q.out.Add(f))
 }
 
 // awaitRoom waits until a claim may succeed. It returns false if none ever will.
@@ -123,5 +131,5 @@ func (q *queue) awaitRoom(ctx context.Context) bool {
 // finish is called once every claim is complete.
 func (q *queue) finish() (spill.Run[File], error) {
 	files, err := q.out.Finish()
-	return files, cmp.Or(q.err, q.in.Err(), err)
+	return files, cmp.Or(q.err, q.in.Err(), err, q.stats.Flush())
 }

@@ -10,6 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -26,6 +27,7 @@ type planner struct {
 	lineage  history.Lineage
 	seen     history.Seen
 
+	stats   inspect.StatsReader
 	counts  Counts
 	folders folders
 	// required are the entries of required_columns that name a column.

@@ -36,7 +36,7 @@ type placer struct {
 	modes    map[int]entry.Mode
 	bindings map[*format.Schema]*entry.Binding
 	outlines map[*format.Schema]*finding.Finding
-	stats    format.Stats
+	stats    inspect.StatsReader
 	latest   directory
 }
 
@@ -99,20 +99,21 @@ func (p *planner) place() (placed placement, err error) {
 
 func (pl *placer) placeFile(f *inspect.File) (a Addition, problem *finding.Finding, err error) {
 	a.File = *f
+	var stats *format.Stats
 	spec, schema := pl.shape.Spec, f.Facts.Schema
 	if f.Facts.Format != format.Parquet {
 		problem = pl.checkOutline(schema)
 	} else {
 		a.Binding = pl.bind(schema)
 		if spec.NeedsStats(a.Binding) {
-			err = pl.stats.Decode(f.Facts.Stats)
+			stats, err = pl.stats.Read(f)
 		}
 	}
 	if problem != nil || err != nil {
 		return a, problem, err
 	}
 	d := pl.directoryOf(f)
-	a.Tuple, problem = spec.Partition(d.values, a.Binding, &pl.stats, pl.folders.keys)
+	a.Tuple, problem = spec.Partition(d.values, a.Binding, stats, pl.folders.keys)
 	if problem == nil && a.Binding != nil {
 		problem = checkFolderOnly(d.folderOnly, a.Binding)
 	}

@@ -17,11 +17,10 @@ func (p *planner) screen() (err error) {
 	if err := p.checkRequiredNames(); err != nil {
 		return err
 	}
-	var stats format.Stats
 	p.rejected, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
 		return p.Files.Each(func(f *inspect.File) error {
 			p.folders.of(f)
-			why, err := p.screenFile(f, &stats)
+			why, err := p.screenFile(f)
 			if why == nil || err != nil {
 				return err
 			}
@@ -45,7 +44,7 @@ var (
 )
 
 // screenFile counts a file, and returns its error if it has one already.
-func (p *planner) screenFile(f *inspect.File, stats *format.Stats) (*finding.Finding, error) {
+func (p *planner) screenFile(f *inspect.File) (*finding.Finding, error) {
 	if !needsVerdict(f) {
 		return p.screenKnown(f), nil
 	}
@@ -67,7 +66,7 @@ func (p *planner) screenFile(f *inspect.File, stats *format.Stats) (*finding.Fin
 	}
 	p.readable = true
 	c := p.classOf(f)
-	why, err := p.checkColumns(f, c, stats)
+	why, err := p.checkColumns(f, c)
 	if why != nil {
 		p.counts.Failed++
 	} else {
@@ -108,10 +107,11 @@ func (p *planner) unreadable(f *inspect.File) *finding.Finding {
 }
 
 // checkColumns holds a Parquet file to the required columns, the unsigned ranges, and what engines misread.
-func (p *planner) checkColumns(f *inspect.File, c *class, stats *format.Stats) (*finding.Finding, error) {
+func (p *planner) checkColumns(f *inspect.File, c *class) (*finding.Finding, error) {
 	violation, doubt := c.violation, c.doubt
 	if c.hasUnsigned {
-		if err := stats.Decode(f.Facts.Stats); err != nil {
+		stats, err := p.stats.Read(f)
+		if err != nil {
 			return nil, err
 		}
 		overflow, unproven := checkUnsigned(c.schema, stats)

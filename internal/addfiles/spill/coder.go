@@ -3,7 +3,6 @@ package spill
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -188,7 +187,10 @@ func Shared[T any](c *Coder, v **T) {
 		c.damaged = c.damaged || !ok
 		return
 	}
-	i := slices.Index(c.shared, any(*v))
+	i := len(c.shared) - 1
+	for i >= 0 && c.shared[i] != any(*v) {
+		i--
+	}
 	if i < 0 {
 		i = len(c.shared)
 		c.shared = append(c.shared, *v)

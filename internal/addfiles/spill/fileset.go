@@ -1,7 +1,9 @@
 package spill
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 	"sort"
 
 	"github.com/zeebo/xxh3"
@@ -17,33 +19,33 @@ const (
 type FileSet []byte
 
 // FileSetBuilder collects a FileSet. Its zero value is ready.
-type FileSetBuilder struct{ members members }
+type FileSetBuilder struct{ members []member }
+
+// member has no field wider than four bytes, so that it takes no more memory than it does in the set.
+type member struct{ high, low, version uint32 }
+
+func (m member) pathHash() uint64 { return uint64(m.high)<<32 | uint64(m.low) }
 
 // Add takes a file.
 func (b *FileSetBuilder) Add(path string, version uint64) {
-	b.members = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(b.members, xxh3.HashString(path)), uint32(version))
+	hash := xxh3.HashString(path)
+	b.members = append(b.members, member{uint32(hash >> 32), uint32(hash), uint32(version)})
 }
 
 // Finish returns the set.
 func (b *FileSetBuilder) Finish() FileSet {
-	sort.Sort(b.members)
-	return FileSet(b.members)
+	slices.SortFunc(b.members, func(x, y member) int { return cmp.Compare(x.pathHash(), y.pathHash()) })
+	set := slices.Grow(FileSet(nil), len(b.members)*memberSize)
+	for _, m := range b.members {
+		set = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(set, m.pathHash()), m.version)
+	}
+	return set
 }
 
-// members is a sort.Interface.
-type members []byte
-
-func (m members) Len() int              { return len(m) / memberSize }
-func (m members) pathHash(i int) uint64 { return binary.BigEndian.Uint64(m[i*memberSize:]) }
-func (m members) Less(i, j int) bool    { return m.pathHash(i) < m.pathHash(j) }
-
-func (m members) Swap(i, j int) {
-	a, b := (*[memberSize]byte)(m[i*memberSize:]), (*[memberSize]byte)(m[j*memberSize:])
-	*a, *b = *b, *a
-}
+func (s FileSet) pathHash(i int) uint64 { return binary.BigEndian.Uint64(s[i*memberSize:]) }
 
 // Len is the number of files.
-func (s FileSet) Len() int { return members(s).Len() }
+func (s FileSet) Len() int { return len(s) / memberSize }
 
 // Has reports whether the set has a file of this path.
 func (s FileSet) Has(path string) bool {
@@ -53,9 +55,9 @@ func (s FileSet) Has(path string) bool {
 
 // Compare reports whether the set has a file of this path, and whether in this version.
 func (s FileSet) Compare(path string, version uint64) (has, same bool) {
-	hash, m := xxh3.HashString(path), members(s)
-	at := sort.Search(m.Len(), func(i int) bool { return m.pathHash(i) >= hash })
-	if at == m.Len() || m.pathHash(at) != hash {
+	hash := xxh3.HashString(path)
+	at := sort.Search(s.Len(), func(i int) bool { return s.pathHash(i) >= hash })
+	if at == s.Len() || s.pathHash(at) != hash {
 		return false, false
 	}
 	return true, binary.BigEndian.Uint32(s[at*memberSize+pathHashSize:]) == uint32(version)

@@ -274,3 +274,37 @@ func TestAWidenedRunHasTheSameRecordsAndZeroBesideThem(t *testing.T) {
 		return w.record
 	})), records[10:])
 }
+
+type withBlob struct {
+	name string
+	blob Blob
+}
+
+func (w *withBlob) Key() string { return w.name }
+
+func (w *withBlob) Transcode(c *Coder) {
+	Text(c, &w.name)
+	c.Blob(&w.blob)
+}
+
+func TestABlobIsStoredOnceAndComesBackThroughAnyRun(t *testing.T) {
+	records := sorted(randomRecords(8, 5000))
+	for _, memory := range []int64{0, DefaultMemory} {
+		pool := NewPool(memory)
+		blobs, thin := NewBlobWriter(pool.NewSpace()), pool.NewSpace()
+		run := must(Map(pool.NewSpace(), must(runOf(pool.NewSpace(), records)), func(r *record) withBlob { return withBlob{r.Name, must(blobs.Put(r.Data))} }))
+		must(0, blobs.Flush())
+		var reader BlobReader
+		i := 0
+		must(0, must(Map(thin, run, func(w *withBlob) withBlob { return *w })).Each(func(w *withBlob) error {
+			if got := must(reader.Read(w.blob)); !bytes.Equal(got, records[i].Data) {
+				t.Fatalf("blob %d has %d bytes of %d", i, len(got), len(records[i].Data))
+			}
+			i++
+			return nil
+		}))
+		if i != len(records) || thin.size > blobs.space.size/4 {
+			t.Errorf("a copy of %d records takes %d bytes, and their blobs %d", i, thin.size, blobs.space.size)
+		}
+	}
+}
