@@ -208,6 +208,7 @@ linters:
             - *retry
             - *spill
             - *history
+            - *inspect
             - *plan
         config:
           list-mode: lax

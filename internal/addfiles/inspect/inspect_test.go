@@ -16,7 +16,6 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill/spilltest"
@@ -62,7 +61,7 @@ func (l *lake) request(t *testing.T) Request {
 func (l *lake) inspect(t *testing.T, options Options, request Request) spill.Run[File] {
 	l.ForgetReads()
 	options.Stores = l.Store
-	return must(New(options).Inspect(t.Context(), spilltest.Space(), request))
+	return must(New(options).Inspect(t.Context(), spilltest.Space(), spilltest.Space(), request))
 }
 
 // gist is each file's rows, or its problem.
@@ -77,6 +76,16 @@ func gist(t *testing.T, files spill.Run[File]) string {
 
 func withRows(n int) []byte {
 	return laketest.Parquet("id long", slices.Repeat([]laketest.Row{{n}}, n)...).Data
+}
+
+// wantOwnStats holds for files of withRows, whose one value is their row count.
+func wantOwnStats(t *testing.T, files spill.Run[File]) {
+	var reader StatsReader
+	for _, f := range spilltest.All(t, files) {
+		if f.Facts.Rows > 0 && must(reader.Read(&f)).Columns[0].Min.Integer() != f.Facts.Rows {
+			t.Errorf("%s has another file's statistics", f.Path)
+		}
+	}
 }
 
 // withFooter pads a file's footer with a field that no reader knows, and puts more data before it.
@@ -126,9 +135,7 @@ func TestKnownFactsAreNotReadAgainUnlessTheVersionIsAnother(t *testing.T) {
 		if got := gist(t, files); got != c.want || len(c.lake.Reads()) != c.reads {
 			t.Errorf("%s: got %s after %d reads", name, got, len(c.lake.Reads()))
 		}
-		if !bytes.Equal(spilltest.All(t, files)[0].Facts.Stats, spilltest.All(t, first)[0].Facts.Stats) {
-			t.Errorf("%s: the statistics differ", name)
-		}
+		wantOwnStats(t, files)
 	}
 	if got := gist(t, changed.inspect(t, options, changed.request(t))); got != "1 7 unknown_format" {
 		t.Errorf("the cache gives %s for a changed file", got)
@@ -187,12 +194,7 @@ func TestASlowReadLetsOthersGoOnWithinBoundsAndKeepsTheOrder(t *testing.T) {
 		}
 		close(release)
 		files := <-done
-		var stats format.Stats
-		for _, f := range spilltest.All(t, files)[:4] {
-			if err := stats.Decode(f.Facts.Stats); err != nil || stats.Columns[0].Min.Integer() != f.Facts.Rows {
-				t.Errorf("%s has the statistics %+v: %v", f.Path, stats, err)
-			}
-		}
+		wantOwnStats(t, files)
 		if got := strings.ReplaceAll(gist(t, files), " 0", ""); got != "1 2 3 4 5" || files.Len() != len(l.files) {
 			t.Errorf("got %s in %d files", got, files.Len())
 		}
@@ -215,7 +217,7 @@ func TestReadsInFlightAreBoundedAndAnInterruptIsAnError(t *testing.T) {
 		inspector, errs := New(Options{Stores: l.Store, MaxReads: 5}), make(chan error)
 		for range 2 {
 			go func() {
-				_, err := inspector.Inspect(ctx, spilltest.Space(), l.request(t))
+				_, err := inspector.Inspect(ctx, spilltest.Space(), spilltest.Space(), l.request(t))
 				errs <- err
 			}()
 		}

@@ -1,7 +1,6 @@
 package plantest
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"testing"
@@ -21,6 +20,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill/spilltest"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
@@ -43,22 +43,22 @@ func (b inMemory) Size() int64                           { return int64(len(b)) 
 func (b inMemory) Range(offset, n int64) ([]byte, error) { return b[offset : offset+n], nil }
 
 func factsOf(f laketest.File, schemas *detect.Schemas) format.Facts {
-	facts := must((&detect.Reader{Schemas: schemas}).Read(inMemory(f.Data), 64))
-	facts.Stats = bytes.Clone(facts.Stats)
-	return facts
+	return must((&detect.Reader{Schemas: schemas}).Read(inMemory(f.Data), 64))
 }
 
 // Files are new files with their facts, in order. All key=value folders of their paths count.
 func Files(lake laketest.Files) (files []inspect.File) {
-	schemas := &detect.Schemas{}
+	schemas, stats := &detect.Schemas{}, spill.NewBlobWriter(spilltest.Space())
 	for _, path := range slices.Sorted(maps.Keys(lake)) {
 		data := lake[path].Data
 		listed := source.File{
 			Path: path, Partition: source.NewPartition(location.HiveFolders(path)),
 			Version: source.Version{Size: int64(len(data)), ModTime: int64(xxh3.Hash(data) % 1e9)},
 		}
-		files = append(files, inspect.File{File: diff.File{File: listed}, Facts: factsOf(lake[path], schemas)})
+		facts := factsOf(lake[path], schemas)
+		files = append(files, inspect.File{File: diff.File{File: listed}, Facts: facts, Stats: must(stats.Put(facts.Stats))})
 	}
+	must(0, stats.Flush())
 	return files
 }
 
