@@ -17,7 +17,10 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-const manifestReaders = 8
+const (
+	manifestReaders = 8
+	largeManifest   = 4096
+)
 
 // Files are those that a table's current snapshot and its retained ancestors name, by the paths that they store.
 type Files struct {
@@ -101,7 +104,9 @@ type collector struct {
 func (c *collector) add(listing manifest.Listing, current, deletes bool) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	entries := 0
 	for entry := range listing.All() {
+		entries++
 		into := c.earlier
 		if current && !entry.Deleted {
 			into = c.live
@@ -109,6 +114,10 @@ func (c *collector) add(listing manifest.Listing, current, deletes bool) error {
 		if err := into.Add(File{Path: string(entry.Path), Size: entry.Size, Rows: entry.Rows, IsDeleteFile: deletes}); err != nil {
 			return err
 		}
+	}
+	// The manifests of one commit have paths that do not overlap. Sorted each on its own, they need no merging.
+	if entries >= largeManifest {
+		return c.live.Flush()
 	}
 	return nil
 }

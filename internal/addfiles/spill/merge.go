@@ -15,11 +15,32 @@ func merge[T any](space *Space, runs []Run[T], distinct bool) (Run[T], error) {
 	if len(runs) == 1 {
 		return runs[0], nil
 	}
+	if joined, ok := concatenate(runs); ok {
+		return joined, nil
+	}
 	w := &Writer[T]{space: space}
 	if err := eachMerged(runs, distinct, func(record *T) error { return w.Add(*record) }); err != nil {
 		return Run[T]{}, err
 	}
 	return w.Finish()
+}
+
+// concatenate joins runs without reading them, if they are whole blocks and their keys do not overlap.
+func concatenate[T any](runs []Run[T]) (joined Run[T], ok bool) {
+	byFirstKey := func(a, b Run[T]) int { return strings.Compare(a.blocks[0].first, b.blocks[0].first) }
+	for _, r := range slices.SortedFunc(slices.Values(runs), byFirstKey) {
+		stored := 0
+		for _, b := range r.blocks {
+			stored += b.records
+		}
+		overlaps := joined.length > 0 && joined.blocks[len(joined.blocks)-1].last >= r.blocks[0].first
+		if overlaps || stored != r.length || r.stored != nil {
+			return Run[T]{}, false
+		}
+		joined.blocks = append(joined.blocks, r.blocks...)
+		joined.length += r.length
+	}
+	return joined, true
 }
 
 // EachDistinct visits the first record of each key in several runs, in order.

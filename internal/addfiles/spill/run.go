@@ -3,6 +3,7 @@ package spill
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 )
 
@@ -14,6 +15,8 @@ type block struct {
 	extent
 	records int
 	shared  []any
+	// first and last are the keys at its ends.
+	first, last string
 }
 
 // Run is records in the order of their keys. The zero Run is empty.
@@ -147,7 +150,8 @@ type Writer[T any] struct {
 	coder   Coder
 	inBlock int
 	current T
-	lastKey string
+	// firstKey is that of the block in the making.
+	firstKey, lastKey string
 }
 
 // buffers have room for a block and the record that fills it.
@@ -165,6 +169,9 @@ func (w *Writer[T]) Add(v T) error {
 		return fmt.Errorf("a bug in the provider put %q after %q", key, w.lastKey)
 	}
 	w.lastKey = key
+	if w.inBlock == 0 {
+		w.firstKey = key
+	}
 	if w.coder.buf == nil {
 		w.coder.buf = buffers.Get().(*[2 * blockSize]byte)[:0]
 	}
@@ -184,7 +191,9 @@ func (w *Writer[T]) flush() error {
 	if err != nil {
 		return err
 	}
-	w.run.blocks = append(w.run.blocks, block{extent: kept, records: w.inBlock, shared: w.coder.shared})
+	w.run.blocks = append(w.run.blocks, block{
+		extent: kept, records: w.inBlock, shared: w.coder.shared, first: strings.Clone(w.firstKey), last: strings.Clone(w.lastKey),
+	})
 	w.run.length += w.inBlock
 	w.coder, w.inBlock = Coder{buf: w.coder.buf[:0], previous: w.coder.previous[:0]}, 0
 	return nil

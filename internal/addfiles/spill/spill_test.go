@@ -308,3 +308,24 @@ func TestABlobIsStoredOnceAndComesBackThroughAnyRun(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsThatDoNotOverlapAreMergedWithoutACopy(t *testing.T) {
+	records := slices.CompactFunc(sorted(randomRecords(9, 3000)), func(a, b record) bool { return a.Name == b.Name })
+	from := NewPool(blockSize).NewSpace()
+	low, high, rest := must(runOf(from, records[:900])), must(runOf(from, records[900:])), must(runOf(from, records[899:]))
+	for name, c := range map[string]struct {
+		runs   []Run[record]
+		want   []record
+		copies bool
+	}{
+		"whole runs in any order":   {[]Run[record]{high, low}, records, false},
+		"not runs that share a key": {[]Run[record]{low, rest}, slices.Concat(records[:900], records[899:]), true},
+		"nor a slice":               {[]Run[record]{low.Slice(0, 800), high}, slices.Concat(records[:800], records[900:]), true},
+	} {
+		into := NewPool(0).NewSpace()
+		wantRecords(t, must(Merge(into, c.runs...)), c.want)
+		if (into.size > 0) != c.copies {
+			t.Errorf("%s: %d bytes were written", name, into.size)
+		}
+	}
+}

@@ -1,5 +1,7 @@
 package parquet
 
+import "encoding/binary"
+
 // The types of Thrift's compact protocol.
 const (
 	tStop = iota
@@ -43,10 +45,10 @@ func (c *cursor) byte() byte {
 
 func (c *cursor) uvarint() uint64 {
 	var v uint64
-	for shift := uint(0); shift < 64; shift += 7 {
-		b := c.byte()
-		v |= uint64(b&0x7f) << shift
+	for i, b := range c.buf[c.pos:min(c.pos+binary.MaxVarintLen64, len(c.buf))] {
+		v |= uint64(b&0x7f) << (7 * uint(i) & 63)
 		if b < 0x80 {
+			c.pos += i + 1
 			return v
 		}
 	}
@@ -122,9 +124,7 @@ func (c *cursor) skip(kind byte, depth int) {
 	case tBinary:
 		c.binary()
 	case tList, tSet:
-		for n, element := c.list(); n > 0 && !c.failed; n-- {
-			c.skipElement(element, depth+1)
-		}
+		c.skipList(depth + 1)
 	case tMap:
 		if n := c.uvarint(); n > 0 {
 			for kinds := c.byte(); n > 0 && !c.failed; n-- {
@@ -133,11 +133,39 @@ func (c *cursor) skip(kind byte, depth int) {
 			}
 		}
 	case tStruct:
-		for _, kind := c.field(0); kind != tStop; _, kind = c.field(0) {
-			c.skip(kind, depth+1)
-		}
+		c.skipFields(depth + 1)
 	default:
 		c.fail()
+	}
+}
+
+// Most of what is skipped is integers, so the two loops below pass over those without a call.
+
+func isInteger(kind byte, depth int) bool {
+	return kind >= tI16 && kind <= tI64 && depth <= maxThriftDepth
+}
+
+func (c *cursor) skipList(depth int) {
+	for n, element := c.list(); n > 0 && !c.failed; n-- {
+		if isInteger(element, depth) && c.pos < len(c.buf) && c.buf[c.pos] < 0x80 {
+			c.pos++
+		} else {
+			c.skipElement(element, depth)
+		}
+	}
+}
+
+func (c *cursor) skipFields(depth int) {
+	for {
+		if rest := c.buf[c.pos:]; len(rest) >= 2 && rest[0] >= 0x10 && isInteger(rest[0]&0x0f, depth) && rest[1] < 0x80 {
+			c.pos += 2
+			continue
+		}
+		_, kind := c.field(0)
+		if kind == tStop {
+			return
+		}
+		c.skip(kind, depth)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
@@ -122,11 +123,18 @@ func (w *walk) failSelected(folder string, err error) {
 func (w *walk) take(batch store.Batch) {
 	w.Listed(len(batch.Objects))
 	files, r := make([]routed, len(batch.Objects)), w.newRouter()
-	var markers []route.Marker
+	var (
+		markers               []route.Marker
+		lastFolder, lastTable string
+	)
 	for i, o := range batch.Objects {
 		files[i] = r.route(w.record(o))
-		if m, found := markerIn(files[i]); found {
-			markers = append(markers, m)
+		// A folder's files all give the same marker, except in a folder of metadata, where their names count.
+		if folder := location.Folder(o.Path); folder != lastFolder || files[i].to.Table != lastTable || strings.HasSuffix(folder, "/"+route.IcebergMetadata+"/") {
+			lastFolder, lastTable = folder, files[i].to.Table
+			if m, found := markerIn(files[i]); found {
+				markers = append(markers, m)
+			}
 		}
 	}
 
