@@ -86,7 +86,7 @@ func TestSchemasFoldIntoExistingTables(t *testing.T) {
 			errors:    map[string]string{"t/a": "schema_incompatible"},
 		}},
 	}, {
-		name:      "a pin drops the files that break it, and one that names nothing refuses its table",
+		name:      "a required column drops the files that break it, and one that names nothing refuses its table",
 		on:        []laketest.Backend{laketest.SQLiteAndDisk},
 		existing:  map[string]string{"old": "id long!", "loose": "id long"},
 		arguments: `required_columns = ["id"]`,
