@@ -50,6 +50,7 @@ func NewOn(settings config.Settings, ground Ground) *Engine {
 // Job is one registration.
 type Job struct {
 	config.Spec
+	Identity source.Identity
 	// Progress, if set, is called every few seconds, and when a phase ends.
 	Progress func(report.Progress)
 }

@@ -20,6 +20,8 @@ type Spec struct {
 	// Files are absolute locations to take instead of a listing. Nil asks for a listing.
 	Files []string
 	AsOf  source.Cutoff
+	// Fingerprint is that of the source.
+	Fingerprint source.Fingerprint
 	// Options apply to each table that has no entry in Overrides.
 	Options          plan.Options
 	Overrides        map[string]plan.Options

@@ -12,6 +12,8 @@ const (
 	FileChanged            Code = "file_changed"
 	FileMissing            Code = "file_missing"
 	PossiblyRetired        Code = "possibly_retired"
+	PossibleReplacement    Code = "possible_replacement"
+	FileCompacted          Code = "file_compacted"
 	ForeignTable           Code = "foreign_table"
 	UnknownFormat          Code = "unknown_format"
 	FileNotFound           Code = "file_not_found"
@@ -41,9 +43,11 @@ var remedies = map[Code]string{
 	UnmatchedPath:          "Widen path_pattern, or add the path to exclude.",
 	BadTableName:           "Rename the folder, exclude it, or register it through a second resource with a fixed table.",
 	BadPath:                "Rename the file, or exclude it.",
-	FileChanged:            "Restore the original file, or delete its rows from the table with a query engine and write them under a new name.",
-	FileMissing:            "Restore the file, or remove it from the table with a query engine.",
+	FileChanged:            `Restore the original file, or set mode = "mirror" to replace it in the table.`,
+	FileMissing:            `Restore the file, name it in remove_files, or set mode = "mirror".`,
 	PossiblyRetired:        `If its rows were never in the table, set on_possibly_retired_file = "accept". Otherwise exclude it or move it away.`,
+	PossibleReplacement:    `Mend that cause, or set mode = "mirror" to follow the lake. If the file replaces nothing, set on_possible_replacement = "accept".`,
+	FileCompacted:          `Move it from remove_files to exclude. To be rid of its rows, set mode = "mirror", or delete them with a query engine.`,
 	ForeignTable:           "Convert that table with a tool that reads its log, or name its live files in the files argument.",
 	UnknownFormat:          "Convert the file to Parquet, or exclude it.",
 	FileNotFound:           "Check the path, then plan again.",

@@ -29,6 +29,12 @@ const (
 	FolderKeyUnused  WarningCode = "folder_key_unused"
 	OptionIgnored    WarningCode = "option_ignored"
 	BadConfiguration WarningCode = "bad_configuration"
+	FileStays        WarningCode = "file_stays"
+	FileUnverified   WarningCode = "file_unverified"
+	ChangeWaits      WarningCode = "change_waits"
+	DeletesDropped   WarningCode = "deletes_dropped"
+	ExpiryHazard     WarningCode = "expiry_deletes_files"
+	ExpirySkipped    WarningCode = "expiry_skipped"
 )
 
 // Warning is something that a user should know, and that keeps no file out of its table.

@@ -36,6 +36,10 @@ type File struct {
 	Size, Rows int64
 	// IsDeleteFile is set for a file of row deletes.
 	IsDeleteFile bool
+	// Manifest holds the entry.
+	Manifest *Manifest
+	// Partition is the entry's key among the partitions of its manifest's spec.
+	Partition string
 }
 
 // Key implements spill.Record.
@@ -47,6 +51,8 @@ func (f *File) Transcode(c *spill.Coder) {
 	c.Int(&f.Size)
 	c.Int(&f.Rows)
 	c.Bool(&f.IsDeleteFile)
+	spill.Shared(c, &f.Manifest)
+	spill.Text(c, &f.Partition)
 }
 
 // Table is one version of a table, with access to its metadata files.

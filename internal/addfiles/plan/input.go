@@ -9,6 +9,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -21,6 +22,13 @@ const (
 
 // Options are the arguments that may differ from table to table.
 type Options struct {
+	Mode follow.Mode
+	// MaxShrinkPercent is the share of its rows that the table may lose in one commit, net of what it gains.
+	MaxShrinkPercent          int
+	AcceptPossibleReplacement bool
+	// ExpireAfter is the age at which snapshots expire, or 0 for never.
+	ExpireAfter time.Duration
+
 	Evolution evolve.Options
 	// SkipIncompatible sends the files of an incompatible schema to the error rows instead of refusing the table.
 	SkipIncompatible      bool

@@ -37,6 +37,12 @@ type Plan struct {
 	// Shape is the table as it will be. It is set if there is work.
 	Shape     *Shape
 	Additions spill.Run[Addition]
+	Removals  spill.Run[Removal]
+	// RemovesDeleteFiles is set if all files of row deletes go. Otherwise only those go that are about one removed file alone.
+	RemovesDeleteFiles bool
+	// Tag is that of the snapshot's id, and Summary has further keys for its summary.
+	Tag     history.Tag
+	Summary map[string]string
 	// Digest identifies the additions' paths and versions.
 	Digest string
 	// Watermark is the table's as it will be, less what only the commit knows.
@@ -93,12 +99,33 @@ type Volume struct {
 	Rows  int64 `json:"rows"`
 }
 
+// Sync is how a table stands to its source.
+type Sync struct {
+	// TableRows are the rows in its live data files.
+	TableRows int64 `json:"table_rows"`
+	// OutOfSync says why it is not in sync, and is "" if it is.
+	OutOfSync string `json:"out_of_sync,omitempty"`
+}
+
+// Changes is what a commit takes out of a table.
+type Changes struct {
+	// Removed leave for good.
+	Removed Volume `json:"removed,omitzero"`
+	// Replaced are entries whose paths are added again, and Replacing is what takes their place. That is part of Plan.Added.
+	Replaced  Volume `json:"replaced,omitzero"`
+	Replacing Volume `json:"replacing,omitzero"`
+	// OthersRows are the rows among Removed that other writers gave.
+	OthersRows int64 `json:"others_rows,omitempty"`
+}
+
 // Shape is a table without its data.
 type Shape struct {
 	evolve.Table
 	FormatVersion int
 	Spec          entry.Spec
-	SortOrder     table.SortOrder
+	// Repartitions is set if Spec is to become the default spec of an existing table.
+	Repartitions bool
+	SortOrder    table.SortOrder
 	// Properties are those of a table to be created.
 	Properties       map[string]string
 	CreatesNamespace bool

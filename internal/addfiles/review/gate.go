@@ -50,6 +50,10 @@ func hasVanished(f *diff.File, rows []finding.Row) bool {
 type Outcome struct {
 	// SnapshotID is that of our last commit to the table, or 0.
 	SnapshotID int64
+	// Sync is how the table stands after the apply.
+	Sync plan.Sync
+	// Warnings are about upkeep that failed after the commit.
+	Warnings finding.Warnings
 	// Failure is nil if the table now has all the reviewed files.
 	Failure *finding.Finding
 	// Errors are the reviewed files that failure kept out, as far as the lake still has them.

@@ -17,6 +17,8 @@ type Review struct {
 	UnroutedNewest int64            `json:"unrouted_newest,omitempty"`
 	Skipped        int              `json:"skipped,omitempty"`
 	Warnings       finding.Warnings `json:"warnings,omitempty"`
+	// Predecessors are the ids, in order, under which some tables know this source. The resource adds them to its identity.
+	Predecessors []string `json:"predecessors,omitempty"`
 }
 
 // Table is one table's share of a review.
@@ -32,6 +34,11 @@ type Table struct {
 	AlreadyRegistered plan.Volume `json:"taken"`
 	Added             plan.Volume `json:"added"`
 	SnapshotID        int64       `json:"snapshot_id,omitempty"`
+	// Now is how the table stands, and After how it will once its work is done. Both are unknown if LoadFailed is set, except that it is out of sync.
+	Now   plan.Sync `json:"now"`
+	After plan.Sync `json:"after"`
+	// Changes are what the commit takes out.
+	Changes plan.Changes `json:"changes,omitzero"`
 
 	// Promise is set if the table has work.
 	Promise *plan.Promise `json:"promise,omitempty"`
