@@ -57,16 +57,16 @@ func BenchmarkMerge(b *testing.B) {
 
 func BenchmarkScan(b *testing.B) {
 	m := benchSample().write()
-	run := func(name string, list func() (Listing, error)) {
+	run := func(name string, want Listing, list func() (Listing, error)) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if !bytes.Equal(must(list()), m.Listing) {
+				if !bytes.Equal(must(list()), want) {
 					b.Fatal("the listing is not what was written")
 				}
 			}
 		})
 	}
-	run("ours", func() (Listing, error) { return List(m.Bytes) })
-	run("iceberg-go", func() (Listing, error) { return libraryList(m) })
+	run("ours", m.Listing, func() (Listing, error) { return List(m.Bytes) })
+	run("iceberg-go", must(filesOf(m.Listing, nil)), func() (Listing, error) { return libraryList(m) })
 }

@@ -43,12 +43,13 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 			return
 		}
 		// What the entry inherited from its manifest has to be spelled out in the new one.
+		e.snapshot.value = e.snapshot.or(from.SnapshotID())
 		b := binary.AppendVarint(w.record[:0], statusExisting)
 		if version == 1 {
 			b = binary.AppendVarint(b, e.snapshot.value)
 		} else {
 			sequence := e.sequence.or(from.SequenceNum())
-			b = appendPresent(b, e.snapshot.or(from.SnapshotID()))
+			b = appendPresent(b, e.snapshot.value)
 			b = appendPresent(b, sequence)
 			b = appendPresent(b, e.fileSequence.or(from.SequenceNum()))
 			if w.minSequence == unassigned || sequence < w.minSequence {
@@ -65,7 +66,7 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 		}
 		w.record = b
 		w.container.Add(b)
-		w.listing = appendListed(w.listing, e.path, e.size.value, e.rows.value, false)
+		w.lister.add(e.listed())
 		w.existing++
 		w.existingRows += e.rows.value
 	})

@@ -62,6 +62,7 @@ const (
 	sequenceID     = 3
 	fileSequenceID = 4
 	pathID         = 100
+	partitionID    = 102
 	rowsID         = 103
 	sizeID         = 104
 	firstRowID     = 142
@@ -80,7 +81,7 @@ func entrySchema(version int, partition []string) string {
 	}
 	file = append(file,
 		required("file_path", pathID, avroString), required("file_format", 101, avroString),
-		required("partition", 102, record("r102", partition...)),
+		required("partition", partitionID, record("r102", partition...)),
 		required("record_count", rowsID, avroLong), required("file_size_in_bytes", sizeID, avroLong))
 	if version == 1 {
 		file = append(file, required("block_size_in_bytes", 105, avroLong))

@@ -3,7 +3,9 @@ package manifest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/apache/iceberg-go"
@@ -13,22 +15,16 @@ import (
 )
 
 // checkList holds that any bytes give an error, or a listing that reads back whole. It returns the live entries.
-func checkList(t *testing.T, encoded []byte) (live Listing, ok bool) {
+func checkList(t *testing.T, encoded []byte) (live []Listed, ok bool) {
 	listing, err := List(encoded)
 	if err != nil {
 		return nil, false
 	}
-	var again Listing
-	for e := range listing.All() {
-		again = appendListed(again, e.Path, e.Size, e.Rows, e.Deleted)
-		if !e.Deleted {
-			live = appendListed(live, e.Path, e.Size, e.Rows, false)
-		}
-	}
-	if !bytes.Equal(again, listing) {
+	entries := slices.Collect(listing.All())
+	if again := listingOf(entries...); !bytes.Equal(again, listing) {
 		t.Fatalf("the listing %q reads back as %q", listing, again)
 	}
-	return live, true
+	return slices.DeleteFunc(entries, func(e Listed) bool { return e.Deleted }), true
 }
 
 // containerOf makes a container of one block, so that compression does not stand between a change and the scanner.
@@ -86,8 +82,14 @@ func FuzzCarry(f *testing.F) {
 			return
 		}
 		merged := w.Finish("merged.avro")
-		if got, err := List(merged.Bytes); err != nil || !bytes.Equal(got, live) || !bytes.Equal(merged.Listing, live) {
-			t.Fatalf("%q is carried as %q: %v", live, got, err)
+		got, err := List(merged.Bytes)
+		same := slices.EqualFunc(slices.Collect(got.All()), live, func(a, b Listed) bool {
+			// An id that was inherited is now spelled out.
+			b.SnapshotID = cmp.Or(b.SnapshotID, a.SnapshotID)
+			return bytes.Equal(listingOf(a), listingOf(b))
+		})
+		if err != nil || !same || !bytes.Equal(merged.Listing, got) {
+			t.Fatalf("%v is carried as %q: %v", live, got, err)
 		}
 	})
 }

@@ -22,18 +22,27 @@ func libraryList(m Written) (Listing, error) {
 		return nil, err
 	}
 	defer r.Close()
-	var l Listing
+	var l lister
 	for {
 		e, err := r.ReadEntry()
 		if errors.Is(err, io.EOF) {
-			return l, nil
+			return l.listing, nil
 		}
 		if err != nil {
 			return nil, err
 		}
 		f := e.DataFile()
-		l = appendListed(l, f.FilePath(), f.FileSizeBytes(), f.Count(), e.Status() == iceberg.EntryStatusDELETED)
+		l.add(Listed{Path: []byte(f.FilePath()), Size: f.FileSizeBytes(), Rows: f.Count(), Deleted: e.Status() == iceberg.EntryStatusDELETED})
 	}
+}
+
+// filesOf leaves of a listing what libraryList has.
+func filesOf(listing Listing, err error) (Listing, error) {
+	var l lister
+	for e := range listing.All() {
+		l.add(Listed{Path: e.Path, Size: e.Size, Rows: e.Rows, Deleted: e.Deleted})
+	}
+	return l.listing, err
 }
 
 func TestAScanFindsWhatIcebergGoWrote(t *testing.T) {
@@ -50,7 +59,10 @@ func TestAScanFindsWhatIcebergGoWrote(t *testing.T) {
 		var want []Listed
 		m := s.libraryWrite(content, func() iceberg.ManifestEntryStatus {
 			f, status := s.files[len(want)], iceberg.ManifestEntryStatus(r.IntN(3))
-			want = append(want, Listed{Path: []byte(f.Path), Size: f.Size, Rows: f.Rows, Deleted: status == iceberg.EntryStatusDELETED})
+			want = append(want, Listed{
+				Path: []byte(f.Path), Size: f.Size, Rows: f.Rows, Deleted: status == iceberg.EntryStatusDELETED,
+				SnapshotID: [...]int64{earlierSnapshot, sampleSnapshot, sampleSnapshot}[status], Partition: s.key(&f),
+			})
 			return status
 		})
 		m.Bytes = recode(m.Bytes, codecs[seed%4]...)
@@ -58,7 +70,7 @@ func TestAScanFindsWhatIcebergGoWrote(t *testing.T) {
 		if diff := cmp.Diff(want, slices.Collect(got.All())); err != nil || diff != "" {
 			t.Fatalf("seed %d: %v (-written +scanned):\n%s", seed, err, diff)
 		}
-		if !bytes.Equal(got, must(libraryList(m))) {
+		if !bytes.Equal(must(filesOf(got, nil)), must(libraryList(m))) {
 			t.Fatalf("seed %d: iceberg-go reads other entries", seed)
 		}
 	}
@@ -69,11 +81,11 @@ func TestAScanAndIcebergGoAgreeOnDamagedEntries(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	m := randomSample(r, 2, 4).libraryWrite(iceberg.ManifestContentData, allAdded)
 	for name, whole := range map[string][]byte{"plain": recode(m.Bytes), "snappy": recode(m.Bytes, ocf.WithCodec(ocf.SnappyCodec()))} {
-		sync, intact := whole[len(whole)-16:], must(List(whole))
+		sync, intact := whole[len(whole)-16:], must(filesOf(List(whole)))
 		for at := bytes.Index(whole, sync); at < len(whole); at += 5 {
 			m.Bytes = bytes.Clone(whole)
 			m.Bytes[at] ^= 1 << (at % 8)
-			got, err := List(m.Bytes)
+			got, err := filesOf(List(m.Bytes))
 			want, libraryErr := libraryList(m)
 			if libraryErr == nil && (err != nil || !bytes.Equal(got, want)) {
 				t.Errorf("%s, byte %d: got %q and %v, want %q", name, at, got, err, want)

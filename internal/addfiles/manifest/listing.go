@@ -10,7 +10,7 @@ import (
 )
 
 // ListingVersion changes whenever a Listing's bytes do.
-const ListingVersion = 1
+const ListingVersion = 2
 
 // Listing is the little that the known-files check needs of a manifest, in a form that can be stored.
 type Listing []byte
@@ -21,6 +21,10 @@ type Listed struct {
 	Path       []byte
 	Size, Rows int64
 	Deleted    bool
+	// SnapshotID is that of the snapshot that added or deleted the file, or 0 if the entry inherits its manifest's.
+	SnapshotID int64
+	// Partition is the key that AppendPartitionKey gives for the file's tuple. It points into the listing.
+	Partition []byte
 }
 
 // List reads a manifest of any writer and format version.
@@ -29,28 +33,70 @@ func List(encoded []byte) (Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	var l Listing
-	err = scan(container, func(e *scanned) {
-		l = appendListed(l, e.path, e.size.value, e.rows.value, e.status == statusDeleted)
-	})
-	return l, err
+	var l lister
+	err = scan(container, func(e *scanned) { l.add(e.listed()) })
+	return l.listing, err
 }
 
-func appendListed[T string | []byte](l Listing, path T, size, rows int64, deleted bool) Listing {
-	l = avrofile.AppendBytes(l, path)
-	l = binary.AppendVarint(l, size)
-	l = binary.AppendVarint(l, rows)
-	if deleted {
-		return append(l, present)
+func (e *scanned) listed() Listed {
+	return Listed{
+		Path: e.path, Size: e.size.value, Rows: e.rows.value, Deleted: e.status == statusDeleted,
+		SnapshotID: e.snapshot.value, Partition: e.partition,
 	}
-	return append(l, null)
+}
+
+// An entry begins with these flags. Most have the snapshot and the partition of the one before, and leave them out.
+const (
+	listedDeleted = 1 << iota
+	listedSnapshot
+	listedPartition
+)
+
+// lister builds a listing.
+type lister struct {
+	listing    Listing
+	snapshotID int64
+	partition  []byte
+}
+
+// add keeps nothing of e.
+func (l *lister) add(e Listed) {
+	var flags byte
+	if e.Deleted {
+		flags = listedDeleted
+	}
+	start := len(l.listing)
+	b := avrofile.AppendBytes(append(l.listing, 0), e.Path)
+	b = binary.AppendVarint(binary.AppendVarint(b, e.Size), e.Rows)
+	if e.SnapshotID != l.snapshotID {
+		flags |= listedSnapshot
+		l.snapshotID = e.SnapshotID
+		b = binary.AppendVarint(b, e.SnapshotID)
+	}
+	if !bytes.Equal(e.Partition, l.partition) {
+		flags |= listedPartition
+		l.partition = append(l.partition[:0], e.Partition...)
+		b = avrofile.AppendBytes(b, e.Partition)
+	}
+	b[start] = flags
+	l.listing = b
 }
 
 // All yields the entries.
 func (l Listing) All() iter.Seq[Listed] {
 	return func(yield func(Listed) bool) {
+		var e Listed
 		for d := (decoder{buf: l}); d.pos < len(l); {
-			if !yield(Listed{Path: d.bytes(), Size: d.long(), Rows: d.long(), Deleted: d.long() != 0}) {
+			flags := l[d.pos]
+			d.pos++
+			e.Path, e.Size, e.Rows, e.Deleted = d.bytes(), d.long(), d.long(), flags&listedDeleted != 0
+			if flags&listedSnapshot != 0 {
+				e.SnapshotID = d.long()
+			}
+			if flags&listedPartition != 0 {
+				e.Partition = d.bytes()
+			}
+			if !yield(e) {
 				return
 			}
 		}

@@ -115,7 +115,15 @@ func randomValue(r *rand.Rand, t column.Type) column.Value {
 	return column.LongValue(n)
 }
 
-const sampleSnapshot = 77
+const earlierSnapshot, sampleSnapshot = 5, 77
+
+func (s sample) key(f *DataFile) []byte {
+	var types []column.Type
+	for i := range s.spec.Fields {
+		types = append(types, s.spec.Fields[i].Type())
+	}
+	return AppendPartitionKey(nil, types, f.Partition)
+}
 
 func (s sample) write() Written {
 	w := must(NewEncoder(s.version, s.schema, s.spec)).NewWriter(sampleSnapshot)
@@ -164,7 +172,7 @@ func (s sample) libraryWrite(content iceberg.ManifestContent, status func() iceb
 	w := must(iceberg.NewManifestWriter(s.version, &out, spec, s.schema, sampleSnapshot, iceberg.WithManifestWriterContent(content)))
 	for i := range s.files {
 		file := s.libraryFile(spec, &s.files[i], iceberg.ManifestEntryContent(content))
-		switch earlier := iceberg.NewManifestEntry(iceberg.EntryStatusEXISTING, new(int64(5)), new(int64(1)), new(int64(1)), file); status() {
+		switch earlier := iceberg.NewManifestEntry(iceberg.EntryStatusEXISTING, new(int64(earlierSnapshot)), new(int64(1)), new(int64(1)), file); status() {
 		case iceberg.EntryStatusEXISTING:
 			must(0, w.Existing(earlier))
 		case iceberg.EntryStatusDELETED:

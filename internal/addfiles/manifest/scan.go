@@ -13,6 +13,8 @@ type scanned struct {
 	snapshot, sequence, fileSequence number
 	rows, size, firstRow             number
 	path                             []byte
+	// partition is the tuple's key.
+	partition []byte
 
 	block                      []byte
 	fileStart, fileEnd         int
@@ -53,7 +55,7 @@ func scan(container *avrofile.Reader, visit func(*scanned)) error {
 		}
 		d := decoder{buf: block}
 		for ; records > 0; records-- {
-			e = scanned{block: block}
+			e = scanned{block: block, partition: e.partition[:0]}
 			d.fields(schema, &e)
 			if d.failed || !e.isWhole() {
 				return avrofile.ErrDamaged
@@ -148,6 +150,8 @@ func (d *decoder) fields(record *avroNode, e *scanned) {
 				d.fail()
 			}
 			e.path = d.bytes()
+		case partitionID:
+			e.partition = d.appendPartitionKey(e.partition, t)
 		case rowsID:
 			e.rows = d.number(t)
 		case sizeID:

@@ -26,12 +26,20 @@ func schemaWith(unknown string) string {
 		record("file", required("path", pathID, avroString), required("rows", rowsID, avroLong), required("size", sizeID, avroLong))))
 }
 
+func listingOf(entries ...Listed) Listing {
+	var l lister
+	for _, e := range entries {
+		l.add(e)
+	}
+	return l.listing
+}
+
 func entryWith(status int64) []byte {
 	return slices.Concat(longs(status), avrofile.AppendBytes(nil, "/a"), longs(10, 99))
 }
 
 func TestAScanPassesOverFieldsThatItDoesNotKnow(t *testing.T) {
-	want := appendListed(nil, "/a", 99, 10, false)
+	want := listingOf(Listed{Path: []byte("/a"), Size: 99, Rows: 10})
 	for name, c := range map[string]struct {
 		schema string
 		value  []byte

@@ -17,9 +17,20 @@ const (
 	kindArray
 )
 
+// avroMeaning tells apart the values of one layout that partition keys treat differently.
+type avroMeaning uint8
+
+const (
+	meansNull avroMeaning = iota + 1
+	meansReal
+	meansDecimal
+	meansUUIDText
+)
+
 type avroNode struct {
-	kind avroKind
-	size int64
+	kind    avroKind
+	meaning avroMeaning
+	size    int64
 	// children are a record's fields, a union's branches, or the parts of an array's item.
 	children []*avroNode
 	// ids are a record's field ids.
@@ -35,7 +46,8 @@ func compileSchema(text []byte) (*avroNode, error) {
 	}
 	known := typeNames{
 		"int": {kind: kindVarint}, "long": {kind: kindVarint}, "string": {kind: kindBytes}, "bytes": {kind: kindBytes},
-		"null": {kind: kindFixed}, "boolean": {kind: kindFixed, size: 1}, "float": {kind: kindFixed, size: 4}, "double": {kind: kindFixed, size: 8},
+		"null": {kind: kindFixed, meaning: meansNull}, "boolean": {kind: kindFixed, size: 1},
+		"float": {kind: kindFixed, size: 4, meaning: meansReal}, "double": {kind: kindFixed, size: 8, meaning: meansReal},
 	}
 	root, err := known.compile(parsed)
 	if err == nil && root.kind != kindRecord {
@@ -91,7 +103,18 @@ func (known typeNames) compileComplex(schema map[string]any) (*avroNode, error) 
 		size, _ := schema["size"].(float64)
 		own, _ := schema["name"].(string)
 		known[own] = &avroNode{kind: kindFixed, size: int64(size)}
+		if schema["logicalType"] == "decimal" {
+			known[own].meaning = meansDecimal
+		}
 		return known[own], nil
+	case "bytes":
+		if schema["logicalType"] == "decimal" {
+			return &avroNode{kind: kindBytes, meaning: meansDecimal}, nil
+		}
+	case "string":
+		if schema["logicalType"] == "uuid" {
+			return &avroNode{kind: kindBytes, meaning: meansUUIDText}, nil
+		}
 	}
 	return known.compile(schema["type"])
 }

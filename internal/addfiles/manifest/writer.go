@@ -29,8 +29,9 @@ type Writer struct {
 	encoder    *Encoder
 	snapshotID int64
 	container  *avrofile.Writer
-	record     []byte
-	listing    Listing
+	lister     lister
+	// record, path and key are memory that each entry uses again.
+	record, path, key []byte
 
 	summaries               []summary
 	added, existing         int32
@@ -97,7 +98,8 @@ func (w *Writer) Add(f *DataFile) error {
 
 	w.record = b
 	w.container.Add(b)
-	w.listing = appendListed(w.listing, f.Path, f.Size, f.Rows, false)
+	w.path, w.key = append(w.path[:0], f.Path...), AppendPartitionKey(w.key[:0], w.encoder.partitions, f.Partition)
+	w.lister.add(Listed{Path: w.path, Size: f.Size, Rows: f.Rows, SnapshotID: w.snapshotID, Partition: w.key})
 	w.added++
 	w.addedRows += f.Rows
 	return nil
@@ -200,7 +202,7 @@ func (w *Writer) Finish(path string) Written {
 	file := iceberg.NewManifestFile(w.encoder.version, path, int64(len(encoded)), int32(w.encoder.specID), w.snapshotID).
 		SequenceNum(unassigned, w.minSequence).Partitions(summaries).
 		AddedFiles(w.added).AddedRows(w.addedRows).ExistingFiles(w.existing).ExistingRows(w.existingRows)
-	return Written{Bytes: encoded, File: file.Build(), Listing: w.listing}
+	return Written{Bytes: encoded, File: file.Build(), Listing: w.lister.listing}
 }
 
 // summary is the range of one partition field over a manifest.
