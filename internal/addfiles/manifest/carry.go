@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/binary"
 
 	"github.com/apache/iceberg-go"
@@ -15,7 +13,7 @@ import (
 // data files are copied byte for byte, so it reports false, and copies nothing,
 // unless that manifest has exactly this one's Avro schema and partition spec.
 func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) {
-	container, err := avrofile.NewReader(bufio.NewReader(bytes.NewReader(encoded)))
+	container, err := open(encoded)
 	if err != nil {
 		return false, err
 	}
@@ -38,9 +36,9 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 	if version > 2 {
 		nextRowID = *from.FirstRowID()
 	}
-	return true, scan(container, func(e *scanned) {
+	return true, scan(container, func(e *scanned) error {
 		if e.status == statusDeleted {
-			return
+			return nil
 		}
 		// What the entry inherited from its manifest has to be spelled out in the new one.
 		e.snapshot.value = e.snapshot.or(from.SnapshotID())
@@ -56,18 +54,19 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 				w.minSequence = sequence
 			}
 		}
-		if version > 2 && !e.firstRow.valid {
-			b = append(b, e.block[e.fileStart:e.firstRowStart]...)
-			b = appendPresent(b, nextRowID)
-			b = append(b, e.block[e.firstRowEnd:e.fileEnd]...)
-			nextRowID += e.rows.value
-		} else {
-			b = append(b, e.block[e.fileStart:e.fileEnd]...)
+		for _, f := range e.file {
+			if f.id == firstRowID && !e.firstRow.valid {
+				b = appendPresent(b, nextRowID)
+				nextRowID += e.rows.value
+			} else {
+				b = append(b, e.block[f.start:f.end]...)
+			}
 		}
 		w.record = b
 		w.container.Add(b)
 		w.lister.add(e.listed())
 		w.existing++
 		w.existingRows += e.rows.value
+		return nil
 	})
 }

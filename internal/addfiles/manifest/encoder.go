@@ -62,10 +62,22 @@ const (
 	sequenceID     = 3
 	fileSequenceID = 4
 	pathID         = 100
+	formatID       = 101
 	partitionID    = 102
 	rowsID         = 103
 	sizeID         = 104
+	blockSizeID    = 105
+	columnSizesID  = 108
+	valueCountsID  = 109
+	nullCountsID   = 110
+	lowerBoundsID  = 125
+	upperBoundsID  = 128
+	splitOffsetsID = 132
+	contentID      = 134
+	nanCountsID    = 137
 	firstRowID     = 142
+	referencedID   = 143
+	contentSizeID  = 145
 )
 
 const (
@@ -77,27 +89,27 @@ const (
 func entrySchema(version int, partition []string) string {
 	var file []string
 	if version > 1 {
-		file = append(file, required("content", 134, avroInt))
+		file = append(file, required("content", contentID, avroInt))
 	}
 	file = append(file,
-		required("file_path", pathID, avroString), required("file_format", 101, avroString),
+		required("file_path", pathID, avroString), required("file_format", formatID, avroString),
 		required("partition", partitionID, record("r102", partition...)),
 		required("record_count", rowsID, avroLong), required("file_size_in_bytes", sizeID, avroLong))
 	if version == 1 {
-		file = append(file, required("block_size_in_bytes", 105, avroLong))
+		file = append(file, required("block_size_in_bytes", blockSizeID, avroLong))
 	}
 	file = append(file,
-		optional("column_sizes", 108, mapByID(117, avroLong)), optional("value_counts", 109, mapByID(119, avroLong)),
-		optional("null_value_counts", 110, mapByID(121, avroLong)), optional("nan_value_counts", 137, mapByID(138, avroLong)),
-		optional("lower_bounds", 125, mapByID(126, avroBytes)), optional("upper_bounds", 128, mapByID(129, avroBytes)),
-		optional("key_metadata", 131, avroBytes), optional("split_offsets", 132, array(133, avroLong)))
+		optional("column_sizes", columnSizesID, mapByID(117, avroLong)), optional("value_counts", valueCountsID, mapByID(119, avroLong)),
+		optional("null_value_counts", nullCountsID, mapByID(121, avroLong)), optional("nan_value_counts", nanCountsID, mapByID(138, avroLong)),
+		optional("lower_bounds", lowerBoundsID, mapByID(126, avroBytes)), optional("upper_bounds", upperBoundsID, mapByID(129, avroBytes)),
+		optional("key_metadata", 131, avroBytes), optional("split_offsets", splitOffsetsID, array(133, avroLong)))
 	if version > 1 {
 		file = append(file, optional("equality_ids", 135, array(136, avroInt)))
 	}
 	file = append(file, optional("sort_order_id", 140, avroInt))
 	if version > 2 {
-		file = append(file, optional("first_row_id", firstRowID, avroLong), optional("referenced_data_file", 143, avroString),
-			optional("content_offset", 144, avroLong), optional("content_size_in_bytes", 145, avroLong))
+		file = append(file, optional("first_row_id", firstRowID, avroLong), optional("referenced_data_file", referencedID, avroString),
+			optional("content_offset", 144, avroLong), optional("content_size_in_bytes", contentSizeID, avroLong))
 	}
 	status, dataFile := required("status", statusID, avroInt), required("data_file", dataFileID, record("r2", file...))
 	if version == 1 {

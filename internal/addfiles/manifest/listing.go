@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"iter"
@@ -29,12 +28,15 @@ type Listed struct {
 
 // List reads a manifest of any writer and format version.
 func List(encoded []byte) (Listing, error) {
-	container, err := avrofile.NewReader(bufio.NewReader(bytes.NewReader(encoded)))
+	container, err := open(encoded)
 	if err != nil {
 		return nil, err
 	}
 	var l lister
-	err = scan(container, func(e *scanned) { l.add(e.listed()) })
+	err = walk(container, false, func(e *scanned) error {
+		l.add(e.listed())
+		return nil
+	})
 	return l.listing, err
 }
 

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"io"
 
@@ -16,10 +18,20 @@ type scanned struct {
 	// partition is the tuple's key.
 	partition []byte
 
-	block                      []byte
-	fileStart, fileEnd         int
-	firstRowStart, firstRowEnd int
+	block []byte
+	// own are the entry's fields and file those of its data file. They are noted only if locates is set.
+	own, file []field
+	locates   bool
 }
+
+// field is where one field of an entry lies.
+type field struct {
+	id         int
+	node       *avroNode
+	start, end int
+}
+
+func (e *scanned) decoder(f field) decoder { return decoder{buf: e.block[f.start:f.end]} }
 
 func (e *scanned) isWhole() bool {
 	return e.status >= statusExisting && e.status <= statusDeleted && e.path != nil && e.size.valid && e.rows.valid
@@ -38,8 +50,17 @@ func (n number) or(inherited int64) int64 {
 	return inherited
 }
 
+func open(encoded []byte) (*avrofile.Reader, error) {
+	return avrofile.NewReader(bufio.NewReader(bytes.NewReader(encoded)))
+}
+
 // scan passes each entry to visit, which must not keep it.
-func scan(container *avrofile.Reader, visit func(*scanned)) error {
+func scan(container *avrofile.Reader, visit func(*scanned) error) error {
+	return walk(container, true, visit)
+}
+
+// walk is a scan that may spare itself noting where the fields lie.
+func walk(container *avrofile.Reader, locates bool, visit func(*scanned) error) error {
 	schema, err := compileSchema(container.Metadata[avrofile.SchemaKey])
 	if err != nil {
 		return err
@@ -55,12 +76,14 @@ func scan(container *avrofile.Reader, visit func(*scanned)) error {
 		}
 		d := decoder{buf: block}
 		for ; records > 0; records-- {
-			e = scanned{block: block, partition: e.partition[:0]}
-			d.fields(schema, &e)
+			e = scanned{block: block, partition: e.partition[:0], own: e.own[:0], file: e.file[:0], locates: locates}
+			d.fields(schema, &e, &e.own)
 			if d.failed || !e.isWhole() {
 				return avrofile.ErrDamaged
 			}
-			visit(&e)
+			if err := visit(&e); err != nil {
+				return err
+			}
 		}
 		if d.pos != len(block) {
 			return avrofile.ErrDamaged
@@ -68,65 +91,10 @@ func scan(container *avrofile.Reader, visit func(*scanned)) error {
 	}
 }
 
-// decoder reads Avro's binary encoding. After a fault it stays at the end of its input.
-type decoder struct {
-	buf    []byte
-	pos    int
-	failed bool
-}
-
-func (d *decoder) fail() { d.failed, d.pos = true, len(d.buf) }
-
-func (d *decoder) long() int64 {
-	var u uint64
-	for shift := uint(0); shift < 64 && d.pos < len(d.buf); shift += 7 {
-		b := d.buf[d.pos]
-		d.pos++
-		u |= uint64(b&0x7f) << shift
-		if b < 0x80 {
-			return int64(u>>1) ^ -int64(u&1)
-		}
-	}
-	d.fail()
-	return 0
-}
-
-func (d *decoder) take(n int64) []byte {
-	if n < 0 || n > int64(len(d.buf)-d.pos) {
-		d.fail()
-		return nil
-	}
-	d.pos += int(n)
-	return d.buf[d.pos-int(n) : d.pos]
-}
-
-func (d *decoder) bytes() []byte { return d.take(d.long()) }
-
-// branch resolves a union to the type of the value that follows.
-func (d *decoder) branch(t *avroNode) *avroNode {
-	if t.kind != kindUnion {
-		return t
-	}
-	i := d.long()
-	if i < 0 || i >= int64(len(t.children)) {
-		d.fail()
-		return &avroNode{kind: kindFixed}
-	}
-	return t.children[i]
-}
-
-func (d *decoder) number(t *avroNode) number {
-	t = d.branch(t)
-	if t.kind == kindVarint {
-		return number{value: d.long(), valid: true}
-	}
-	d.skip(t)
-	return number{}
-}
-
-// fields reads an entry, or the data file within it.
-func (d *decoder) fields(record *avroNode, e *scanned) {
+// fields reads an entry, or the data file within it, and notes in seen where each field lies.
+func (d *decoder) fields(record *avroNode, e *scanned, seen *[]field) {
 	for i, t := range record.children {
+		start := d.pos
 		switch record.ids[i] {
 		case statusID:
 			e.status = d.number(t).value
@@ -137,19 +105,14 @@ func (d *decoder) fields(record *avroNode, e *scanned) {
 		case fileSequenceID:
 			e.fileSequence = d.number(t)
 		case dataFileID:
-			e.fileStart = d.pos
-			t = d.branch(t)
-			if t.kind != kindRecord {
+			file := d.branch(t)
+			if file.kind != kindRecord {
 				d.fail()
 				return
 			}
-			d.fields(t, e)
-			e.fileEnd = d.pos
+			d.fields(file, e, &e.file)
 		case pathID:
-			if d.branch(t).kind != kindBytes {
-				d.fail()
-			}
-			e.path = d.bytes()
+			e.path = d.text(t)
 		case partitionID:
 			e.partition = d.appendPartitionKey(e.partition, t)
 		case rowsID:
@@ -157,44 +120,12 @@ func (d *decoder) fields(record *avroNode, e *scanned) {
 		case sizeID:
 			e.size = d.number(t)
 		case firstRowID:
-			e.firstRowStart = d.pos
 			e.firstRow = d.number(t)
-			e.firstRowEnd = d.pos
 		default:
 			d.skip(t)
 		}
-	}
-}
-
-func (d *decoder) skip(t *avroNode) {
-	switch t.kind {
-	case kindVarint:
-		d.long()
-	case kindBytes:
-		d.bytes()
-	case kindFixed:
-		d.take(t.size)
-	case kindUnion:
-		d.skip(d.branch(t))
-	case kindRecord:
-		for _, field := range t.children {
-			d.skip(field)
-		}
-	case kindArray:
-		for n := d.long(); n != 0; n = d.long() {
-			switch {
-			case n < 0:
-				// A negative count is followed by the size of that many items.
-				d.bytes()
-			case n > int64(len(d.buf)-d.pos):
-				d.fail()
-			default:
-				for ; n > 0; n-- {
-					for _, part := range t.children {
-						d.skip(part)
-					}
-				}
-			}
+		if e.locates {
+			*seen = append(*seen, field{id: record.ids[i], node: t, start: start, end: d.pos})
 		}
 	}
 }
