@@ -17,6 +17,8 @@ type Source interface {
 	Tables(ctx context.Context, selection Selection) iter.Seq2[Table, error]
 	// Trace accounts for paths that an Iceberg table has stored, and that the source's list lacks letter for letter.
 	Trace(ctx context.Context, space *spill.Space, query Query) (Traces, error)
+	// Probe asks storage itself about stored paths of any spelling, whoever gave them, and returns those that it does not show.
+	Probe(ctx context.Context, space *spill.Space, stored spill.Run[Stored]) (spill.Run[Absence], error)
 }
 
 // Selection is what to ask a source for. The zero Selection is everything, as it is now.

@@ -2,6 +2,7 @@ package route
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -10,7 +11,7 @@ import (
 // they lie, the folders of one table have only a few fates, which is what bounds a walk through links.
 //
 // It is all that routing remembers of a folder's path: whether that is hidden or invalid, the captures
-// that name the table, and how far the pattern and each exclusion have matched.
+// that name the table, and how far the pattern and each glob have matched.
 func (r *Router) Fate(folder string) string {
 	below, listed := strings.CutPrefix(folder, r.Prefix())
 	if r.pattern == nil || !listed {
@@ -20,7 +21,7 @@ func (r *Router) Fate(folder string) string {
 	for _, c := range r.pattern.whole.after(below) {
 		fate = fmt.Appendf(fate, " %d%q", c.at, r.namingCaptures(below, c))
 	}
-	for _, g := range r.exclude {
+	for _, g := range slices.Concat(r.exclude, r.remove) {
 		fate = fmt.Appendf(fate, "|%s", g.progress(folder, below))
 	}
 	return string(fate)

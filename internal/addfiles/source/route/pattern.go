@@ -20,7 +20,9 @@ var captureName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 type Pattern struct {
 	// Prefix is the absolute folder that a listing must cover.
 	Prefix string
-	names  []string
+	// rest is what follows it, as it was written.
+	rest  string
+	names []string
 	// whole matches what follows Prefix.
 	whole *expression
 	// head matches the part of that up to the last placeholder's folder.
@@ -48,9 +50,12 @@ func ParsePattern(text, workDir string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{Prefix: prefix}
+	p := &Pattern{Prefix: prefix, rest: rest}
 	return p, p.compile(rest)
 }
+
+// String is the pattern with its absolute prefix.
+func (p *Pattern) String() string { return p.Prefix + p.rest }
 
 func checkText(text string) error {
 	switch {

@@ -13,6 +13,7 @@ type Router struct {
 	pattern  *Pattern
 	template *Template
 	exclude  []*Glob
+	remove   []*Glob
 	// ownFolders is set if each table has one folder, which no other shares.
 	ownFolders bool
 }
@@ -84,7 +85,7 @@ func (s *Sequence) Route(path string) Destination {
 		return Destination{Skip: true}
 	}
 	if !utf8.ValidString(path) {
-		return Destination{Problem: notUTF8}
+		return r.unlessRemoved(path, Destination{Problem: notUTF8})
 	}
 	if r.pattern == nil {
 		return Destination{Table: r.FixedTable()}
@@ -94,7 +95,7 @@ func (s *Sequence) Route(path string) Destination {
 		s.folder = folder
 		s.last = r.match(path)
 	}
-	return s.last
+	return r.unlessRemoved(path, s.last)
 }
 
 func (r *Router) match(path string) Destination {
@@ -120,7 +121,7 @@ func (r *Router) RouteFolder(folder string) Destination {
 	if !ok {
 		return Destination{}
 	}
-	return r.destination(captures, hiveFrom)
+	return r.unlessRemoved(folder+"file", r.destination(captures, hiveFrom))
 }
 
 func (r *Router) destination(captures []string, hiveFrom int) Destination {

@@ -6,8 +6,9 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
-// Glob is one entry of the exclude list.
+// Glob is one entry of exclude or remove_files.
 type Glob struct {
+	text string
 	// prefix and rest match the glob read as a location.
 	prefix string
 	rest   *expression
@@ -30,11 +31,12 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Glob{prefix: prefix}
+	g := &Glob{text: text, prefix: prefix}
 	if g.rest, err = compileExpression("(?s)^" + globExpr(rest) + "$"); err != nil {
 		return nil, err
 	}
 	if location.IsAbsolute(text) {
+		g.text = prefix + rest
 		return g, nil
 	}
 	if fixed == "" {
@@ -49,6 +51,9 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	g.relative, err = compileExpression(start + globExpr(text) + "$")
 	return g, err
 }
+
+// String is the glob in its usual spelling. A relative one stays relative.
+func (g *Glob) String() string { return g.text }
 
 func (g *Glob) matches(path, below string) bool {
 	if rest, ok := strings.CutPrefix(path, g.prefix); ok && g.rest != nil && g.rest.MatchString(rest) {
