@@ -214,7 +214,7 @@ linters:
           list-mode: lax
           files: ["**/internal/addfiles/config/*.go", "!$test"]
           deny: *upward
-          allow: [*catalog, *column, *entry, *evolve, *location, *source, *route, *history, *plan]
+          allow: [*catalog, *column, *entry, *evolve, *location, *source, *route, *history, *plan, terraform.local/terraform-provider-iceberg/internal/addfiles/follow$]
         provider-imports:
           list-mode: lax
           files: ["**/internal/provider/*.go", "!$test"]

@@ -33,6 +33,8 @@ func argumentSchema() map[string]schema.Attribute {
 		"files": listArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it.", parsedBy(config.ParseFile)),
 		"exclude": listArgument("Globs of paths to skip. A relative glob applies below the fixed part of 'path_pattern', "+
 			"and one without a slash, such as '*.tmp', to file names at any depth.", parsedBy(config.ParseGlob)),
+		"remove_files": listArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
+			"A file that an engine wrote never matches, and one that has been compacted is an error row.", parsedBy(config.ParseGlob)),
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},
 		"errors_file": stringArgument("A local file that plan and apply rewrite with every error row, as JSON Lines with 'file', 'table', 'code' and 'error'.",
 			parsedBy(config.ParseLocalFile)),
@@ -48,6 +50,16 @@ func argumentSchema() map[string]schema.Attribute {
 // optionSchema has the arguments that may differ from table to table.
 func optionSchema() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
+		"mode": stringArgument("How a table follows its source. 'append' (the default) only adds files. 'mirror' also removes the files that this source gave and no longer has, "+
+			"and replaces those that changed. 'overwrite' makes the table exactly the source, so the rows of other writers go too.", parsedBy(config.ParseMode)),
+		"max_shrink_percent": schema.Int64Attribute{
+			Optional: true, Validators: []validator.Int64{within(config.Percentages)},
+			MarkdownDescription: "The share of its rows, from 0 to 100, that a table may lose in one commit, net of what it gains. Past it the table is refused. Defaults to 50.",
+		},
+		"on_possible_replacement": stringArgument("What 'append' does with a new file that may replace missing ones, and so double their rows: "+
+			"'reject' (the default) makes it an error row, and 'accept' adds it.", parsedBy(config.ParseTrust)),
+		"expire_snapshots_after": stringArgument("The age, such as '\"168h\"', at which a commit expires snapshots and deletes the manifests that only they reach. "+
+			"Branches and tags are kept, and no data file is deleted. By default nothing expires.", parsedBy(config.ParseAge)),
 		"schema_evolution": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
 			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(parsedBy(config.ParseEvolution))},

@@ -23,9 +23,10 @@ const (
 type Arguments struct {
 	PathPattern      *string            `tfsdk:"path_pattern"`
 	Table            string             `tfsdk:"table"`
-	AsOf             *string            `tfsdk:"as_of"       json:"-"`
+	AsOf             *string            `tfsdk:"as_of"        json:"-"`
 	Files            []string           `tfsdk:"files"`
 	Exclude          []string           `tfsdk:"exclude"`
+	RemoveFiles      []string           `tfsdk:"remove_files" json:",omitzero"`
 	CreateNamespaces *bool              `tfsdk:"create_namespaces"`
 	Overrides        map[string]Options `tfsdk:"overrides"`
 	ErrorsFile       *string            `tfsdk:"errors_file"`
@@ -45,6 +46,11 @@ type Options struct {
 	SortFields            []string          `tfsdk:"sort_fields"`
 	TableProperties       map[string]string `tfsdk:"table_properties"`
 	FormatVersion         *int              `tfsdk:"format_version"`
+
+	Mode                  *string `tfsdk:"mode"                    json:",omitzero"`
+	MaxShrinkPercent      *int    `tfsdk:"max_shrink_percent"      json:",omitzero"`
+	OnPossibleReplacement *string `tfsdk:"on_possible_replacement" json:",omitzero"`
+	ExpireSnapshotsAfter  *string `tfsdk:"expire_snapshots_after"  json:",omitzero"`
 }
 
 // Hash identifies all that a scan depends on except as_of, which state does not hold.

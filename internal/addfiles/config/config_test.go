@@ -24,7 +24,7 @@ func lake(options Options) *Arguments {
 
 func TestTheDefaults(t *testing.T) {
 	spec := must(lake(Options{}).Spec())
-	want := plan.Options{Evolution: evolve.Options{Add: true, Relax: true, Promote: true}, HivePartitioning: true}
+	want := plan.Options{MaxShrinkPercent: 50, Evolution: evolve.Options{Add: true, Relax: true, Promote: true}, HivePartitioning: true}
 	if !reflect.DeepEqual(spec.OptionsFor("db.a"), want) || !spec.CreateNamespaces || spec.Files != nil || !spec.AsOf.IsZero() || spec.ErrorsFile != "" {
 		t.Errorf("got %+v", spec)
 	}
@@ -37,6 +37,21 @@ func TestAnOverrideInheritsWhatItLeavesOutAndEmptyIsNotUnset(t *testing.T) {
 	for table, want := range map[string]string{"db.a": "false true [] {true false false []} 3", "db.b": "true false [day(ts)] {true false false []} 3"} {
 		o := spec.OptionsFor(table)
 		if got := fmt.Sprint(o.AcceptUnchecked, o.SkipIncompatible, o.PartitionFields, o.Evolution, o.FormatVersion); got != want || o.PartitionFields == nil {
+			t.Errorf("%s: got %s, want %s", table, got, want)
+		}
+	}
+}
+
+func TestHowATableFollowsItsSourceCanBeOverridden(t *testing.T) {
+	args := lake(Options{Mode: new(" Mirror"), MaxShrinkPercent: new(100), ExpireSnapshotsAfter: new("168h")})
+	args.Overrides = map[string]Options{
+		"db.a": {Mode: new("append"), MaxShrinkPercent: new(0), OnPossibleReplacement: new(Accept)},
+		"db.b": {Mode: new("overwrite"), ExpireSnapshotsAfter: new("90m")},
+	}
+	spec := must(args.Spec())
+	for table, want := range map[string]string{"db.a": "append 0 true 168h0m0s", "db.b": "overwrite 100 false 1h30m0s", "db.c": "mirror 100 false 168h0m0s"} {
+		o := spec.OptionsFor(table)
+		if got := fmt.Sprint(o.Mode, o.MaxShrinkPercent, o.AcceptPossibleReplacement, o.ExpireAfter); got != want {
 			t.Errorf("%s: got %s, want %s", table, got, want)
 		}
 	}
@@ -58,6 +73,11 @@ func TestABadValueNamesItsArgument(t *testing.T) {
 		"as_of":                    func(a *Arguments) { a.AsOf = new("yesterday") },
 		"files":                    func(a *Arguments) { a.Files = []string{"s3://lake/a/"} },
 		"exclude":                  func(a *Arguments) { a.Exclude = []string{" "} },
+		"remove_files":             func(a *Arguments) { a.RemoveFiles = []string{"hdfs://lake/a"} },
+		"mode":                     func(a *Arguments) { a.Mode = new("sync") },
+		"max_shrink_percent":       func(a *Arguments) { a.MaxShrinkPercent = new(101) },
+		"on_possible_replacement":  func(a *Arguments) { a.OnPossibleReplacement = new("yes") },
+		"expire_snapshots_after":   func(a *Arguments) { a.ExpireSnapshotsAfter = new("0s") },
 		"errors_file":              func(a *Arguments) { a.ErrorsFile = new("s3://lake/errors") },
 		"schema_evolution":         func(a *Arguments) { a.SchemaEvolution = []string{"drop_columns"} },
 		"required_columns":         func(a *Arguments) { a.RequiredColumns = []string{""} },

@@ -38,7 +38,7 @@ func (s *Spec) OptionsFor(table string) plan.Options {
 	return s.Options
 }
 
-var defaultOptions = plan.Options{Evolution: evolve.Options{Add: true, Relax: true, Promote: true}, HivePartitioning: true}
+var defaultOptions = plan.Options{MaxShrinkPercent: 50, Evolution: evolve.Options{Add: true, Relax: true, Promote: true}, HivePartitioning: true}
 
 // Spec checks the arguments. Its error is an *ArgumentError, or ErrNoSource.
 func (a *Arguments) Spec() (Spec, error) {
@@ -46,8 +46,9 @@ func (a *Arguments) Spec() (Spec, error) {
 		return Spec{}, ErrNoSource
 	}
 	var p parser
+	router, fingerprint := a.routing(&p)
 	spec := Spec{
-		Router: a.router(&p), Files: each(&p, "files", a.Files, ParseFile), AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
+		Router: router, Fingerprint: fingerprint, Files: each(&p, "files", a.Files, ParseFile), AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
 		Options: a.over(defaultOptions, &p), Overrides: map[string]plan.Options{},
 		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
 	}
@@ -60,20 +61,20 @@ func (a *Arguments) Spec() (Spec, error) {
 	return spec, nil
 }
 
-func (a *Arguments) router(p *parser) *route.Router {
+func (a *Arguments) routing(p *parser) (*route.Router, source.Fingerprint) {
 	pattern, template := one(p, "path_pattern", a.PathPattern, ParsePattern), one(p, "table", &a.Table, ParseTemplate)
-	exclude := each(p, "exclude", a.Exclude, ParseGlob)
+	exclude, remove := each(p, "exclude", a.Exclude, ParseGlob), each(p, "remove_files", a.RemoveFiles, ParseGlob)
 	if p.err != nil {
-		return nil
+		return nil, source.Fingerprint{}
 	}
 	router, err := route.NewRouter(pattern, template, exclude)
 	p.note("table", a.Table, err)
-	return router
+	return router.WithRemovals(remove), fingerprint(pattern, a.Files != nil, exclude)
 }
 
 // over returns inherited with the options that are set here.
 func (o Options) over(inherited plan.Options, p *parser) plan.Options {
-	out := inherited
+	out := o.following(inherited, p)
 	if o.SchemaEvolution != nil {
 		allowed := each(p, "schema_evolution", o.SchemaEvolution, ParseEvolution)
 		out.Evolution.Add, out.Evolution.Relax = slices.Contains(allowed, AddColumns), slices.Contains(allowed, RelaxColumns)
@@ -113,6 +114,24 @@ func (o Options) over(inherited plan.Options, p *parser) plan.Options {
 	if o.FormatVersion != nil {
 		out.FormatVersion = *o.FormatVersion
 		p.note("format_version", strconv.Itoa(out.FormatVersion), FormatVersions.check(out.FormatVersion))
+	}
+	return out
+}
+
+// following is over for the options that say how a table follows its source.
+func (o Options) following(out plan.Options, p *parser) plan.Options {
+	if o.Mode != nil {
+		out.Mode = one(p, "mode", o.Mode, ParseMode)
+	}
+	if o.MaxShrinkPercent != nil {
+		out.MaxShrinkPercent = *o.MaxShrinkPercent
+		p.note("max_shrink_percent", strconv.Itoa(out.MaxShrinkPercent), Percentages.check(out.MaxShrinkPercent))
+	}
+	if o.OnPossibleReplacement != nil {
+		out.AcceptPossibleReplacement = one(p, "on_possible_replacement", o.OnPossibleReplacement, ParseTrust) == Accept
+	}
+	if o.ExpireSnapshotsAfter != nil {
+		out.ExpireAfter = one(p, "expire_snapshots_after", o.ExpireSnapshotsAfter, ParseAge)
 	}
 	return out
 }

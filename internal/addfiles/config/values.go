@@ -6,11 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/apache/iceberg-go/table"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -38,7 +40,7 @@ func ParsePattern(text string) (*route.Pattern, error) { return route.ParsePatte
 // ParseTemplate is for table.
 func ParseTemplate(text string) (*route.Template, error) { return route.ParseTemplate(text) }
 
-// ParseGlob is for an entry of exclude.
+// ParseGlob is for an entry of exclude or remove_files.
 func ParseGlob(text string) (*route.Glob, error) { return route.ParseGlob(text, workDir()) }
 
 // ParseFile returns the absolute location of an entry of files.
@@ -98,8 +100,24 @@ func ParseEvolution(text string) (string, error) {
 // ParseIncompatibility is for on_incompatible_schema.
 func ParseIncompatibility(text string) (string, error) { return keyword(text, RefuseTable, SkipFiles) }
 
-// ParseTrust is for on_unchecked_file and on_possibly_retired_file.
+// ParseTrust is for on_unchecked_file, on_possibly_retired_file and on_possible_replacement.
 func ParseTrust(text string) (string, error) { return keyword(text, Reject, Accept) }
+
+// ParseMode is for mode.
+func ParseMode(text string) (follow.Mode, error) {
+	modes := map[string]follow.Mode{"append": follow.Append, "mirror": follow.Mirror, "overwrite": follow.Overwrite}
+	word, err := keyword(text, "append", "mirror", "overwrite")
+	return modes[word], err
+}
+
+// ParseAge is for expire_snapshots_after.
+func ParseAge(text string) (time.Duration, error) {
+	age, err := time.ParseDuration(strings.TrimSpace(text))
+	if err != nil || age <= 0 {
+		return 0, errors.New(`write a positive duration in h, m or s, such as "168h" for a week`)
+	}
+	return age, nil
+}
 
 func keyword(typed string, choices ...string) (string, error) {
 	word := strings.ToLower(strings.TrimSpace(typed))
@@ -125,10 +143,11 @@ func ParsePropertyKey(key string) (string, error) {
 // Range is the numbers that an argument takes.
 type Range struct{ Min, Max int64 }
 
-// The ranges of format_version and max_concurrent_reads.
+// The ranges of format_version, max_concurrent_reads and max_shrink_percent.
 var (
 	FormatVersions  = Range{1, plan.MaxFormatVersion}
 	ConcurrentReads = Range{1, 4096}
+	Percentages     = Range{0, 100}
 )
 
 func (r Range) check(n int) error {
