@@ -73,7 +73,7 @@ linters:
             - &spill terraform.local/terraform-provider-iceberg/internal/addfiles/spill$
         format:
           list-mode: lax
-          files: ["**/internal/addfiles/{format,format/avro,format/orc,format/parquet,format/detect}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{format,format/avro,format/orc,format/parquet,format/parquet/values,format/detect}/*.go", "!$test"]
           deny: *upward
           allow:
             - &avrofile terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile$
@@ -154,6 +154,19 @@ linters:
             - *spill
             - *store
             - &diff terraform.local/terraform-provider-iceberg/internal/addfiles/diff$
+        verify:
+          list-mode: lax
+          files: ["**/internal/addfiles/verify/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *column
+            - *entry
+            - *finding
+            - *format
+            - *manifest
+            - *spill
+            - *history
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/inspect$
         plan:
           list-mode: lax
           files: ["**/internal/addfiles/plan/*.go", "!$test"]
