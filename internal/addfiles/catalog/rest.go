@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/iceberg-go/catalog/rest"
@@ -51,7 +52,9 @@ func (*connector) openREST(ctx context.Context, c *Catalog) error {
 	}
 	delete(properties, credentialKey)
 	delete(properties, skipVerifyKey)
-	options := []rest.Option{rest.WithCustomTransport(stager{vendingWatch{outer, &c.vends}}), rest.WithAdditionalProps(properties),
+	var nessie atomic.Bool
+	outer = stager{vendingWatch{configWatch{outer, &nessie}, &c.vends}}
+	options := []rest.Option{rest.WithCustomTransport(outer), rest.WithAdditionalProps(properties),
 		rest.WithWarehouseLocation(properties[warehouseKey]), rest.WithOAuthToken(properties[tokenKey])}
 	if c.signsRequests() {
 		cfg, err := c.awsIdentity(ctx, "rest.", sigV4RegionKey)
@@ -66,6 +69,7 @@ func (*connector) openREST(ctx context.Context, c *Catalog) error {
 		return err
 	}
 	c.inner = opened
+	c.traits.HidesBranches = nessie.Load()
 	c.release = network.CloseIdleConnections
 	return nil
 }

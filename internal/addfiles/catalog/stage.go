@@ -50,7 +50,8 @@ func (c *Catalog) Stage(ctx context.Context, name string, b Blueprint) (*Table, 
 	if err != nil {
 		return nil, nil, err
 	}
-	start := startOver{version: b.FormatVersion, updates: b.updates(uuid.New(), location, nil)}
+	b.Properties = c.withUpkeep(nil, b.Properties)
+	start := startOver{version: b.FormatVersion, updates: b.updates(uuid.New(), location)}
 	builder := new(table.MetadataBuilder)
 	if err := start.Apply(builder); err != nil {
 		return nil, nil, err
@@ -63,17 +64,14 @@ func (c *Catalog) Stage(ctx context.Context, name string, b Blueprint) (*Table, 
 	return &Table{catalog: c, loaded: staged}, []table.Update{start}, nil
 }
 
-func (b Blueprint) updates(id uuid.UUID, location string, defaults map[string]string) []table.Update {
-	properties := map[string]string{}
-	maps.Copy(properties, defaults)
-	maps.Copy(properties, b.Properties)
+func (b Blueprint) updates(id uuid.UUID, location string) []table.Update {
 	const lastAdded = -1
 	return []table.Update{
 		table.NewAssignUUIDUpdate(id), table.NewUpgradeFormatVersionUpdate(b.FormatVersion),
 		table.NewAddSchemaUpdate(b.Schema), table.NewSetCurrentSchemaUpdate(lastAdded),
 		table.NewAddPartitionSpecUpdate(&b.Spec, true), table.NewSetDefaultSpecUpdate(lastAdded),
 		table.NewAddSortOrderUpdate(&b.SortOrder), table.NewSetDefaultSortOrderUpdate(lastAdded),
-		table.NewSetLocationUpdate(location), table.NewSetPropertiesUpdate(properties),
+		table.NewSetLocationUpdate(location), table.NewSetPropertiesUpdate(b.Properties),
 	}
 }
 
@@ -114,7 +112,9 @@ func (c *Catalog) stageOnServer(ctx context.Context, id []string, b Blueprint) (
 		}
 		return nil, nil, err
 	}
-	return &Table{catalog: c, loaded: staged}, b.updates(staged.Metadata().TableUUID(), staged.Location(), staged.Properties()), nil
+	target := &Table{catalog: c, loaded: staged}
+	b.Properties = c.withUpkeep(target, staged.Properties(), b.Properties)
+	return target, b.updates(staged.Metadata().TableUUID(), staged.Location()), nil
 }
 
 // stager stops iceberg-go halfway through a staged creation. iceberg-go commits

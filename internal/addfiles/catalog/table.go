@@ -37,6 +37,9 @@ func (t *Table) SameAs(other *Table) bool {
 	return a.TableUUID() == b.TableUUID() && a.LastUpdatedMillis() == b.LastUpdatedMillis() && a.LastSequenceNumber() == b.LastSequenceNumber()
 }
 
+// MetadataLocation is that of this version's metadata file.
+func (t *Table) MetadataLocation() string { return t.loaded.MetadataLocation() }
+
 // MetadataFolder is where the table keeps its manifests. It ends in a slash.
 func (t *Table) MetadataFolder() string {
 	m := t.Metadata()
@@ -91,7 +94,7 @@ func (t *Table) WriteFile(ctx context.Context, location string, content []byte) 
 	return writable.WriteFile(location, content)
 }
 
-// RemoveFile deletes a metadata file that was never committed.
+// RemoveFile deletes a metadata file that nothing refers to.
 func (t *Table) RemoveFile(ctx context.Context, location string) error {
 	files, err := t.files(ctx)
 	if err != nil {

@@ -14,6 +14,11 @@ type Traits struct {
 	FlatNamespaces bool
 	// ChoosesLocations is set if a server says where a new table goes, and so has to stage it.
 	ChoosesLocations bool
+	// WritesMetadata is set if a server checks a commit's requirements, writes its metadata file and deletes the old ones.
+	WritesMetadata bool
+	// HidesBranches is set if the catalog has branches of its own, as Nessie does. They share a table's files and
+	// do not show in its metadata, so no file is known to be unused. It is learnt when the catalog is opened.
+	HidesBranches bool
 	// NamesAreFolders is set if a table's location follows from its name and the warehouse alone.
 	NamesAreFolders bool
 	// SettlesAtOnce is set if a write is over when its call returns, so that a reload shows
@@ -29,7 +34,7 @@ type Traits struct {
 }
 
 func restTraits(a Address) Traits {
-	traits := Traits{ChoosesLocations: true, MayConflictWithItself: true}
+	traits := Traits{ChoosesLocations: true, WritesMetadata: true, MayConflictWithItself: true}
 	if a.Properties[sigV4NameKey] == "s3tables" {
 		traits.ForbidsOutsideFiles = "S3 Tables does not support files outside a table's location, though it may accept their commit. " +
 			"Register only files that you copied below that location."

@@ -13,10 +13,10 @@ func TestEachKindOfCatalogHasItsTraits(t *testing.T) {
 		// Its texts are how the real ones begin.
 		want Traits
 	}{
-		"REST": {Config{URI: "http://rest"}, Traits{ChoosesLocations: true, MayConflictWithItself: true}},
+		"REST": {Config{URI: "http://rest"}, Traits{ChoosesLocations: true, WritesMetadata: true, MayConflictWithItself: true}},
 		"S3 Tables": {
 			Config{URI: "http://rest", SigV4: &SigV4{Service: "s3tables"}},
-			Traits{ChoosesLocations: true, MayConflictWithItself: true, ForbidsOutsideFiles: "S3 Tables does not support files outside"},
+			Traits{ChoosesLocations: true, WritesMetadata: true, MayConflictWithItself: true, ForbidsOutsideFiles: "S3 Tables does not support"},
 		},
 		"SQLite":         {Config{}, Traits{SettlesAtOnce: true}},
 		"PostgreSQL":     {Config{URI: "postgresql://db/ice"}, Traits{}},

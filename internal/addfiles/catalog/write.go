@@ -52,6 +52,7 @@ func (c *Catalog) Commit(ctx context.Context, name string, requirements []table.
 // CreateEmpty creates a table without data, whose field ids the catalog chooses. An error is a *WriteError.
 func (c *Catalog) CreateEmpty(ctx context.Context, name string, b Blueprint) error {
 	id := identifier(name)
+	b.Properties = c.withUpkeep(nil, b.Properties)
 	create := func(more ...icebergcatalog.CreateTableOpt) error {
 		return c.write(ctx, func(ctx context.Context) error {
 			_, err := c.inner.CreateTable(ctx, id, b.Schema, append(b.options(), more...)...)

@@ -46,7 +46,7 @@ func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapsh
 		}
 		snapshotID = c.draft.snapshotID
 	}
-	committed, err := c.send(ctx, ch)
+	committed, err := c.send(ctx, c.plan.Table, ch)
 	if err != nil {
 		c.explain(err, ch.target)
 		return 0, err
@@ -60,14 +60,18 @@ func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapsh
 
 // send makes no commit after an interrupt, but gives one that is under way a moment to end,
 // since cutting it off would leave its outcome unknown.
-func (c *Committer) send(ctx context.Context, ch *change) (table.Metadata, error) {
+func (o Options) send(ctx context.Context, name string, ch *change) (table.Metadata, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	lingering, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastLook, func() { cancel(context.Cause(ctx)) }) })()
-	return c.Catalog.Commit(lingering, c.plan.Table, ch.requirements, ch.updates)
+	committed, err := o.Catalog.Commit(lingering, name, ch.requirements, ch.updates)
+	if err == nil {
+		ch.target.RemoveOldMetadata(lingering, committed)
+	}
+	return committed, err
 }
 
 // explain adds the likely cause of an objection, which some catalogs leave out.

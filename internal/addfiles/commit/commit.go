@@ -82,6 +82,7 @@ func (c *Committer) Commit(ctx context.Context, p *plan.Plan, base *catalog.Tabl
 			}
 			if id := c.landed(current); id != 0 {
 				c.discard(ctx)
+				base.RemoveOldMetadata(ctx, current.Metadata())
 				return Result{SnapshotID: id}, nil
 			}
 			c.moved = !current.SameAs(base)
