@@ -260,6 +260,7 @@ linters:
           files:
             - "**/internal/addfiles/{avrofile,column,engines,location,finding,format,evolve,entry,manifest,source/route,diff,plan,review}/*.go"
             - "**/internal/addfiles/format/*/*.go"
+            - "**/internal/addfiles/format/parquet/values/*.go"
             - "!$test"
           deny:
             - { pkg: context, desc: &pure a pure package does no I/O and waits for nothing }
