@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/apache/iceberg-go"
@@ -21,39 +20,6 @@ const (
 	manifestReaders = 8
 	largeManifest   = 4096
 )
-
-// Files are those that a table's current snapshot and its retained ancestors name, by the paths that they store.
-type Files struct {
-	// Live are the files of the current snapshot.
-	Live spill.Run[File]
-	// Retired were compacted, overwritten or deleted. A path is in both only if it was added again with another size.
-	Retired spill.Run[File]
-}
-
-// File is a manifest's entry.
-type File struct {
-	Path       string
-	Size, Rows int64
-	// IsDeleteFile is set for a file of row deletes.
-	IsDeleteFile bool
-	// Manifest holds the entry.
-	Manifest *Manifest
-	// Partition is the entry's key among the partitions of its manifest's spec.
-	Partition string
-}
-
-// Key implements spill.Record.
-func (f *File) Key() string { return f.Path }
-
-// Transcode implements spill.Record.
-func (f *File) Transcode(c *spill.Coder) {
-	spill.Text(c, &f.Path)
-	c.Int(&f.Size)
-	c.Int(&f.Rows)
-	c.Bool(&f.IsDeleteFile)
-	spill.Shared(c, &f.Manifest)
-	spill.Text(c, &f.Partition)
-}
 
 // Table is one version of a table, with access to its metadata files.
 type Table interface {
@@ -73,11 +39,12 @@ func Read(ctx context.Context, space *spill.Space, t Table, listings cache.Dir) 
 	if t.Metadata() == nil {
 		return Files{}, nil
 	}
-	manifests, current, err := manifestsOf(ctx, t)
+	line := lineOf(t.Metadata())
+	manifests, err := manifestsOf(ctx, t, line)
 	if err != nil {
 		return Files{}, err
 	}
-	c := &collector{live: spill.NewSorter[File](space), earlier: spill.NewSorter[File](space)}
+	c := &collector{line: line, live: spill.NewSorter[File](space), earlier: spill.NewSorter[File](space)}
 	// A failure starts no more reads, and cuts none short.
 	pool, failed := errgroup.WithContext(context.Background())
 	pool.SetLimit(manifestReaders)
@@ -85,12 +52,12 @@ func Read(ctx context.Context, space *spill.Space, t Table, listings cache.Dir) 
 	for i := 0; i < len(manifests) && failed.Err() == nil; i++ {
 		m := manifests[i]
 		pool.Go(finding.Guarded(func() error {
-			listing, err := listingOf(ctx, t, listings, m)
+			listing, err := listingOf(ctx, t, listings, m.ManifestFile)
 			if err != nil {
 				errs[i] = fmt.Errorf("the manifest %s: %w", m.FilePath(), err)
 				return err
 			}
-			return c.add(listing, i < current, m.ManifestContent() != iceberg.ManifestContentData)
+			return c.add(listing, m)
 		}))
 	}
 	err = pool.Wait()
@@ -102,22 +69,32 @@ func Read(ctx context.Context, space *spill.Space, t Table, listings cache.Dir) 
 
 // collector sorts the entries of manifests that are read side by side.
 type collector struct {
-	mu sync.Mutex
+	line *line
+	mu   sync.Mutex
 	// earlier has the entries that are not live, of which many are older copies of live ones.
 	live, earlier *spill.Sorter[File]
 }
 
-func (c *collector) add(listing manifest.Listing, current, deletes bool) error {
+func (c *collector) add(listing manifest.Listing, m sighting) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	entries := 0
+	entries, partition, deletes := 0, "", m.ManifestContent() != iceberg.ManifestContentData
 	for entry := range listing.All() {
 		entries++
-		into := c.earlier
-		if current && !entry.Deleted {
-			into = c.live
+		if partition != string(entry.Partition) {
+			partition = string(entry.Partition)
 		}
-		if err := into.Add(File{Path: string(entry.Path), Size: entry.Size, Rows: entry.Rows, IsDeleteFile: deletes}); err != nil {
+		f := File{Path: string(entry.Path), Size: entry.Size, Rows: entry.Rows, IsDeleteFile: deletes, Manifest: m.Manifest, Partition: partition}
+		into, snapshotID := c.earlier, cmp.Or(entry.SnapshotID, m.SnapshotID())
+		switch {
+		case entry.Deleted:
+			f.Marked, f.removal = true, int64(c.line.position(snapshotID))
+		case m.position > 0:
+			f.AddedBy, f.Held, f.removal = snapshotID, true, int64(m.position-1)
+		default:
+			f.AddedBy, into = snapshotID, c.live
+		}
+		if err := into.Add(f); err != nil {
 			return err
 		}
 	}
@@ -137,54 +114,36 @@ func (c *collector) finish(space *spill.Space) (files Files, err error) {
 	if err != nil {
 		return Files{}, err
 	}
-	files.Retired, err = spill.Write(space, func(add func(File) error) error {
-		var added []File
-		return spill.Join(earlier, files.Live, func(f *File, live []File) error {
-			if len(added) > 0 && added[0].Path != f.Path {
-				added = added[:0]
-			}
-			if slices.Contains(live, *f) || slices.Contains(added, *f) {
-				return nil
-			}
-			added = append(added, *f)
-			return add(*f)
-		})
-	})
+	files.Retired, err = c.line.retire(space, earlier, files.Live)
 	return files, err
 }
 
-// manifestsOf lists each manifest once. The first of them, as many as current says, are the current snapshot's.
-func manifestsOf(ctx context.Context, t Table) (all []iceberg.ManifestFile, current int, err error) {
+// sighting is a manifest, with the position of the newest ancestor that was read and has it.
+type sighting struct {
+	*Manifest
+	position int
+}
+
+// manifestsOf lists each manifest once. It reads the current snapshot, and those on either
+// side of a commit that may have removed files: an append has all that its parent had.
+func manifestsOf(ctx context.Context, t Table, l *line) (all []sighting, err error) {
 	seen := map[string]bool{}
-	for i, snapshot := range snapshotsToRead(t.Metadata()) {
-		manifests, err := t.Manifests(ctx, snapshot)
+	for i, s := range l.snapshots {
+		if i > 0 && isAppend(s) && isAppend(l.snapshots[i-1]) {
+			continue
+		}
+		manifests, err := t.Manifests(ctx, s)
 		if err != nil {
-			return nil, 0, fmt.Errorf("the manifest list %s: %w", snapshot.ManifestList, err)
+			return nil, fmt.Errorf("the manifest list %s: %w", s.ManifestList, err)
 		}
 		for _, m := range manifests {
 			if !seen[m.FilePath()] {
 				seen[m.FilePath()] = true
-				all = append(all, m)
+				all = append(all, sighting{&Manifest{m}, i})
 			}
 		}
-		if i == 0 {
-			current = len(all)
-		}
 	}
-	return all, current, nil
-}
-
-// snapshotsToRead is the current snapshot, and those on either side of a commit
-// that may have removed files. An append has all that its parent had.
-func snapshotsToRead(metadata table.Metadata) []*table.Snapshot {
-	var needed []*table.Snapshot
-	line := Ancestors(metadata)
-	for i, s := range line {
-		if i == 0 || !isAppend(s) || !isAppend(line[i-1]) {
-			needed = append(needed, s)
-		}
-	}
-	return needed
+	return all, nil
 }
 
 func listingOf(ctx context.Context, t Table, listings cache.Dir, m iceberg.ManifestFile) (manifest.Listing, error) {

@@ -39,7 +39,16 @@ func readFiles(t *testing.T, c *memcatalog.Catalog, listings cache.Dir) (string,
 	defer opened.Close()
 	files, err := Read(t.Context(), spilltest.Space(), must(opened.Load(t.Context(), "db.t")), listings)
 	names := func(run spill.Run[File]) []string {
-		return spilltest.Map(t, run, func(f File) string { return fmt.Sprint(path.Base(f.Path), f.Size) })
+		return spilltest.Map(t, run, func(f File) string {
+			name := fmt.Sprint(path.Base(f.Path), f.Size)
+			if f.Held {
+				name += " held"
+			}
+			if f.Held || f.Marked {
+				name += " " + f.Fate.String()
+			}
+			return name
+		})
 	}
 	return fmt.Sprint("live ", names(files.Live), ", retired ", names(files.Retired)), err
 }
@@ -47,14 +56,15 @@ func readFiles(t *testing.T, c *memcatalog.Catalog, listings cache.Dir) (string,
 func TestLiveFilesAreToldFromRetiredOnes(t *testing.T) {
 	for steps, want := range map[string]string{
 		"":                       "live [a1 b1 c1], retired []",
-		"delete":                 "live [b1 c1], retired [a1]",
-		"compact":                "live [c1 d2], retired [a1 b1]",
-		"delete restore":         "live [a1 b1 c1], retired []",
-		"delete rewrite":         "live [a9 b1 c1], retired [a1]",
-		"delete compact-rest":    "live [d2], retired [a1 b1 c1]",
-		"compact-rest expire":    "live [a1 d2], retired [b1 c1]",
-		"delete restore expire":  "live [a1 b1 c1], retired []",
-		"delete rewrite delete ": "live [b1 c1], retired [a1 a9]",
+		"delete":                 "live [b1 c1], retired [a1 held deleted]",
+		"compact":                "live [c1 d2], retired [a1 held rewritten b1 held rewritten]",
+		"delete restore":         "live [a1 b1 c1], retired [a1 held withdrawn]",
+		"delete rewrite":         "live [a9 b1 c1], retired [a1 held deleted]",
+		"delete restore compact": "live [c1 d2], retired [a1 held rewritten b1 held rewritten]",
+		"delete compact-rest":    "live [d2], retired [a1 held deleted b1 held rewritten c1 held rewritten]",
+		"compact-rest expire":    "live [a1 d2], retired [b1 rewritten c1 rewritten]",
+		"delete rewrite expire":  "live [a9 b1 c1], retired [a1 forgotten]",
+		"delete rewrite delete ": "live [b1 c1], retired [a1 held deleted a9 held deleted]",
 	} {
 		c := newTable(t)
 		ctx, engine, a, b := t.Context(), c.Engine(), file("a", 1), file("b", 1)
@@ -69,7 +79,7 @@ func TestLiveFilesAreToldFromRetiredOnes(t *testing.T) {
 		for step := range strings.FieldsSeq(steps) {
 			must(0, deeds[step]())
 		}
-		if got := must(readFiles(t, c, "")); strings.ReplaceAll(got, "a9 a1", "a1 a9") != want {
+		if got := must(readFiles(t, c, "")); strings.ReplaceAll(got, "a9 held deleted a1 held deleted", "a1 held deleted a9 held deleted") != want {
 			t.Errorf("after %q: got %s, want %s", steps, got, want)
 		}
 	}

@@ -15,6 +15,10 @@ type Lineage struct {
 	Watermark *Watermark
 	// Expired encloses the modification times of the files that the table may have had, and that no manifest names any more.
 	Expired FileTimes
+	// HasGap is set if a snapshot has expired. Unseen is set if one of those came after our last commit, and Grew if the table may have gained files in it.
+	HasGap, Unseen, Grew bool
+	// RolledBack is set if our last commit is retained, and no longer among the ancestors.
+	RolledBack bool
 
 	// ancestors run from the current snapshot back to the oldest one retained.
 	ancestors []*table.Snapshot
@@ -41,6 +45,17 @@ func isAppend(s *table.Snapshot) bool {
 	return s.Summary != nil && s.Summary.Operation == table.OpAppend
 }
 
+// IsCompaction reports whether a snapshot is known to have changed no row.
+func IsCompaction(s *table.Snapshot) bool {
+	return s.Summary != nil && s.Summary.Operation == table.OpReplace
+}
+
+// IsEdit reports whether a snapshot is another writer's, and may have deleted or changed rows.
+func IsEdit(s *table.Snapshot) bool { return !IsOurs(s) && !isAppend(s) && !IsCompaction(s) }
+
+// IsOurs reports whether some release of the provider made a snapshot.
+func IsOurs(s *table.Snapshot) bool { return ourVersion(s) != "" }
+
 // ourVersion is "" for another writer's snapshot.
 func ourVersion(s *table.Snapshot) string {
 	if s == nil || s.Summary == nil {
@@ -60,13 +75,15 @@ func LineageOf(metadata table.Metadata) (Lineage, error) {
 	switch {
 	case len(l.ancestors) == 0:
 		if w != nil {
-			l.Expired = w.Times
+			l.Expired, l.HasGap, l.Unseen = w.Times, true, metadata.SnapshotByID(w.SnapshotID) == nil
 		}
 	case l.hasGap(metadata):
-		l.Expired = l.timesInGap()
+		l.HasGap = true
+		l.judgeGap(metadata)
 	default:
 		l.first = l.oldest().SnapshotID
 	}
+	l.RolledBack = w != nil && metadata.SnapshotByID(w.SnapshotID) != nil && !l.descendsFrom(w.SnapshotID)
 	if version := ourVersion(metadata.CurrentSnapshot()); version != "" {
 		return l, checkVersion(version)
 	}
@@ -87,26 +104,45 @@ func (l Lineage) hasGap(metadata table.Metadata) bool {
 	return oldest.SequenceNumber == 0 && w != nil && !w.NothingRetired && w.First != oldest.SnapshotID
 }
 
-func (l Lineage) timesInGap() FileTimes {
+// Snapshots are the retained ancestors, newest first.
+func (l Lineage) Snapshots() []*table.Snapshot { return l.ancestors }
+
+// Oldest is the id of the oldest retained ancestor, or 0.
+func (l Lineage) Oldest() int64 {
+	if len(l.ancestors) == 0 {
+		return 0
+	}
+	return l.oldest().SnapshotID
+}
+
+func (l Lineage) descendsFrom(id int64) bool {
+	return slices.ContainsFunc(l.ancestors, func(s *table.Snapshot) bool { return s.SnapshotID == id })
+}
+
+// judgeGap works out what the expired commits may have done.
+func (l *Lineage) judgeGap(metadata table.Metadata) {
 	oldest, w := l.oldest(), l.Watermark
 	// Whatever an expired commit added was written before the oldest retained one.
 	beforeOldest := upTo(commitTime(oldest))
 	if w == nil {
-		return beforeOldest
+		l.Expired, l.Unseen, l.Grew = beforeOldest, true, true
+		return
 	}
 	rowsBefore, counted := recordsBefore(oldest)
-	witnessed := slices.ContainsFunc(l.ancestors, func(s *table.Snapshot) bool { return s.SnapshotID == w.SnapshotID }) ||
+	last := metadata.SnapshotByID(w.SnapshotID)
+	witnessed := l.descendsFrom(w.SnapshotID) || last != nil && last.TimestampMs > oldest.TimestampMs ||
 		oldest.ParentSnapshotID != nil && *oldest.ParentSnapshotID == w.SnapshotID ||
 		oldest.SequenceNumber == w.Sequence+1 && counted && rowsBefore == w.TotalRecords
+	l.Unseen = !witnessed
 	switch {
 	case witnessed && w.NothingRetired && isAppend(oldest):
 		// We saw every expired commit, and each only appended.
-		return FileTimes{}
 	case witnessed, counted && rowsBefore <= w.TotalRecords:
-		return w.Times
+		l.Expired = w.Times
+	default:
+		// The table grew in commits that we never saw, perhaps by files of this lake.
+		l.Expired, l.Grew = w.Times.union(beforeOldest), true
 	}
-	// The table grew in commits that we never saw, perhaps by files of this lake.
-	return w.Times.union(beforeOldest)
 }
 
 func commitTime(s *table.Snapshot) int64 { return time.UnixMilli(s.TimestampMs).UnixNano() }

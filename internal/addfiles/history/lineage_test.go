@@ -211,9 +211,10 @@ func TestAWatermarkThatCannotBeTrustedRefusesTheTable(t *testing.T) {
 		change func(*model)
 		says   string
 	}{
-		"a newer version of the properties": {func(m *model) { m.properties[VersionKey] = "2" }, "upgrade the provider"},
-		"a newer version of the summary":    {func(m *model) { m.CurrentSnapshot().Summary.Properties[VersionKey] = "2" }, "upgrade the provider"},
+		"a newer version of the properties": {func(m *model) { m.properties[VersionKey] = "3" }, "upgrade the provider"},
+		"a newer version of the summary":    {func(m *model) { m.CurrentSnapshot().Summary.Properties[VersionKey] = "3" }, "upgrade the provider"},
 		"a missing property":                {func(m *model) { delete(m.properties, newestKey) }, "have been altered"},
+		"a record that was cut off":         {func(m *model) { m.properties[recordKey] = m.properties[recordKey][:5] }, "have been altered"},
 		"a span that was cut off":           {func(m *model) { m.properties[FutureTimesKey] = m.properties[FutureTimesKey][:25] }, "have been altered"},
 	} {
 		m := newModel(2)

@@ -1,8 +1,10 @@
 package history
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +28,8 @@ const (
 )
 
 // Version is that of our table properties and snapshot summary keys.
-const Version = 1
+// Version 1 has no Record.
+const Version = 2
 
 // Watermark is what each commit leaves in the table's properties, where it outlives
 // snapshot expiry, orphan clean-up and the loss of Terraform's state.
@@ -41,6 +44,8 @@ type Watermark struct {
 	TotalRecords int64
 	// NothingRetired is set if every commit up to that one was an append.
 	NothingRetired bool
+	// Record has no sources if only version 1 wrote to the table.
+	Record Record
 }
 
 // readWatermark returns nil for a table that we never committed to.
@@ -54,7 +59,7 @@ func readWatermark(properties map[string]string) (*Watermark, error) {
 	}
 	var (
 		w      Watermark
-		errs   [7]error
+		errs   [8]error
 		newest int64
 	)
 	w.SnapshotID, errs[0] = strconv.ParseInt(properties[snapshotKey], 10, 64)
@@ -67,6 +72,9 @@ func readWatermark(properties map[string]string) (*Watermark, error) {
 	// A release that does not know this property leaves it behind when it commits, and the id then tells.
 	if text, current := strings.CutPrefix(properties[FutureTimesKey], properties[snapshotKey]+" "); current {
 		w.Times, errs[6] = parseTimes(text, newest)
+	}
+	if version != "1" {
+		errs[7] = json.Unmarshal([]byte(properties[recordKey]), &w.Record)
 	}
 	if errors.Join(errs[:]...) != nil {
 		return nil, fmt.Errorf("its %s* properties have been altered; restore them, or remove them all", PropertyPrefix)
@@ -88,6 +96,13 @@ func (w Watermark) At(s *table.Snapshot) Watermark {
 	if s.ParentSnapshotID == nil && w.NothingRetired {
 		w.First = s.SnapshotID
 	}
+	w.NothingRetired = w.NothingRetired && isAppend(s)
+	w.Record.Sources = slices.Clone(w.Record.Sources)
+	for i := range w.Record.Sources {
+		if s.ParentSnapshotID == nil && w.Record.Sources[i].Tag == TagOf(s.SnapshotID) {
+			w.Record.Sources[i].Spared = s.SnapshotID
+		}
+	}
 	var err error
 	w.TotalRecords, err = strconv.ParseInt(s.Summary.Properties["total-records"], 10, 64)
 	if err != nil {
@@ -106,6 +121,7 @@ func (w Watermark) Properties() map[string]string {
 		totalKey:    strconv.FormatInt(w.TotalRecords, 10),
 		intactKey:   strconv.FormatBool(w.NothingRetired),
 		newestKey:   formatTime(w.Times.Newest()),
+		recordKey:   w.Record.encode(),
 	}
 	if len(w.Times.Ahead) > 0 {
 		words := []string{properties[snapshotKey], formatTime(w.Times.UpTo)}
