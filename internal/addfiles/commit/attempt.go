@@ -20,10 +20,15 @@ import (
 // errCreatedEmpty says that the table now exists, and that its files are still to be appended.
 var errCreatedEmpty = errors.New("the table was created empty")
 
+// lastAdded stands for the id of the schema or spec that the same commit adds.
+const lastAdded = -1
+
 // change is one commit in the making.
 type change struct {
-	target       *catalog.Table
-	schema       *iceberg.Schema
+	target *catalog.Table
+	schema *iceberg.Schema
+	// spec is set if it becomes the default spec of an existing table.
+	spec         *iceberg.PartitionSpec
 	requirements []table.Requirement
 	updates      []table.Update
 }
@@ -40,7 +45,7 @@ func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapsh
 		return 0, err
 	}
 	snapshotID = c.plan.SnapshotID
-	if c.plan.Additions.Len() > 0 {
+	if c.plan.Additions.Len() > 0 || c.removes() {
 		if err := c.addSnapshot(ctx, ch); err != nil {
 			return 0, err
 		}
@@ -54,6 +59,9 @@ func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapsh
 	c.draft = nil
 	if !slices.ContainsFunc(committed.Schemas(), ch.schema.Equals) {
 		return 0, fmt.Errorf("%w: the catalog accepted it but stored another schema, so check the table's columns before querying it", ErrUnknown)
+	}
+	if !ch.storedSpec(committed) {
+		return 0, fmt.Errorf("%w: the catalog accepted it but stored another partition spec, so roll the table back before querying it", ErrUnknown)
 	}
 	return snapshotID, nil
 }
@@ -155,6 +163,9 @@ func (c *Committer) alteration(current *catalog.Table) (*change, error) {
 			return nil, err
 		}
 	}
+	if shape.Repartitions {
+		ch.repartition(base, shape.Spec.ToIceberg())
+	}
 	if shape.Mapping != base.Properties()[table.DefaultNameMappingKey] {
 		ch.updates = append(ch.updates, table.NewSetPropertiesUpdate(iceberg.Properties{table.DefaultNameMappingKey: shape.Mapping}))
 	}
@@ -175,7 +186,6 @@ func (ch *change) evolve(base table.Metadata, root *column.Field, identifiers []
 		}
 		ch.schema.ID = max(ch.schema.ID, earlier.ID+1)
 	}
-	const lastAdded = -1
 	ch.updates = append(ch.updates, table.NewAddSchemaUpdate(ch.schema), table.NewSetCurrentSchemaUpdate(lastAdded))
 	return nil
 }

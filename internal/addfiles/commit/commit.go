@@ -10,6 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 // ErrUnknown marks a commit that may have landed, or may yet.
@@ -27,6 +28,8 @@ type Options struct {
 	Catalog *catalog.Catalog
 	// Listings is told the content of each new manifest, which spares the next plan reading it.
 	Listings cache.Dir
+	// Space is where removals are sorted.
+	Space *spill.Space
 	// Written is told the number of entries in each new manifest.
 	Written func(files int)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -30,6 +28,8 @@ const (
 	defaultTargetSize = 8 << 20
 	// ownMark begins the names of our manifests, which lets a merge pass over others' without opening them.
 	ownMark = "addf"
+	// One of these comes before a manifest's number. The second is for a rewrite that has kept another layout than ours.
+	carriableMark, foreignMark = "-m", "-r"
 )
 
 // encoders bounds, over all tables, the manifests being built and stored at once, and so their memory.
@@ -57,8 +57,8 @@ type draft struct {
 // prepareDraft writes the manifests of the added files, unless those of the last attempt are still right.
 func (c *Committer) prepareDraft(ctx context.Context, ch *change) error {
 	shape := c.plan.Shape
-	basis := fmt.Sprint(ch.target.Metadata().TableUUID(), ch.target.MetadataFolder(), shape.FormatVersion, shape.Spec.ID, ch.schema.ID,
-		shape.Root.JSON(), shape.Mapping, c.plan.Digest)
+	basis := fmt.Sprint(ch.target.Metadata().TableUUID(), ch.target.MetadataFolder(), shape.FormatVersion, shape.Spec.ToIceberg(), shape.Spec.ID, ch.schema.ID,
+		shape.Root.JSON(), shape.Mapping, c.plan.Digest, c.plan.Tag)
 	if d := c.draft; d != nil && d.basis == basis {
 		d.target = ch.target
 		d.remove(ctx, d.perAttempt)
@@ -71,7 +71,7 @@ func (c *Committer) prepareDraft(ctx context.Context, ch *change) error {
 		return err
 	}
 	d := &draft{
-		basis: basis, snapshotID: 1 + rand.Int64N(math.MaxInt64), name: ownMark + uuid.NewString()[len(ownMark):],
+		basis: basis, snapshotID: c.plan.Tag.NewSnapshotID(ch.target.Metadata()), name: ownMark + uuid.NewString()[len(ownMark):],
 		target: ch.target, encoder: encoder,
 	}
 	c.draft = d
@@ -115,7 +115,7 @@ func (c *Committer) writeAdded(ctx context.Context, additions spill.Run[plan.Add
 			}
 			taken++
 		}
-		file, err := c.store(ctx, w, &d.own)
+		file, err := c.store(ctx, w, carriableMark, &d.own)
 		if err != nil {
 			return nil, err
 		}
@@ -144,11 +144,16 @@ func (m *entryMaker) add(w *manifest.Writer, a *plan.Addition) error {
 	return w.Add(&f)
 }
 
+// finisher is a new manifest, or a rewritten one.
+type finisher interface {
+	Finish(path string) manifest.Written
+}
+
 // store finishes a manifest and notes its location in ledger.
-func (c *Committer) store(ctx context.Context, w *manifest.Writer, ledger *[]string) (iceberg.ManifestFile, error) {
+func (c *Committer) store(ctx context.Context, w finisher, mark string, ledger *[]string) (iceberg.ManifestFile, error) {
 	d := c.draft
 	d.mu.Lock()
-	location := fmt.Sprintf("%s%s-m%d.avro", d.target.MetadataFolder(), d.name, d.manifests)
+	location := fmt.Sprintf("%s%s%s%d.avro", d.target.MetadataFolder(), d.name, mark, d.manifests)
 	d.manifests++
 	*ledger = append(*ledger, location)
 	d.mu.Unlock()

@@ -23,7 +23,7 @@ func (c *Committer) merge(ctx context.Context, inherited []iceberg.ManifestFile)
 	properties, targetSize := iceberg.Properties(c.plan.Shape.Properties), int64(c.targetSize())
 	var small, kept []iceberg.ManifestFile
 	for _, m := range inherited {
-		if strings.HasPrefix(path.Base(m.FilePath()), ownMark) && m.ManifestContent() == iceberg.ManifestContentData &&
+		if isOwn(m) && strings.Contains(path.Base(m.FilePath()), carriableMark) && !holdsDeletes(m) &&
 			int(m.PartitionSpecID()) == c.plan.Shape.Spec.ID && m.Length() < targetSize/2 && liveFiles(m) < filesPerManifest/2 {
 			small = append(small, m)
 		} else {
@@ -47,6 +47,8 @@ func (c *Committer) merge(ctx context.Context, inherited []iceberg.ManifestFile)
 	}
 	return slices.Concat(merged, kept), nil
 }
+
+func isOwn(m iceberg.ManifestFile) bool { return strings.HasPrefix(path.Base(m.FilePath()), ownMark) }
 
 func liveFiles(m iceberg.ManifestFile) int { return int(m.AddedDataFiles() + m.ExistingDataFiles()) }
 
@@ -74,6 +76,6 @@ func (c *Committer) join(ctx context.Context, manifests []iceberg.ManifestFile) 
 	if len(manifests)-len(left) < 2 {
 		return manifests, nil
 	}
-	joined, err := c.store(ctx, w, &d.perAttempt)
+	joined, err := c.store(ctx, w, carriableMark, &d.perAttempt)
 	return append([]iceberg.ManifestFile{joined}, left...), err
 }

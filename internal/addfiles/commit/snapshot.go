@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/apache/iceberg-go"
@@ -15,7 +14,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 )
 
-// addSnapshot writes the metadata files of an append, and adds it to the change with the table's new watermark.
+// addSnapshot writes the metadata files of a snapshot, and adds it to the change with the table's new watermark.
 func (c *Committer) addSnapshot(ctx context.Context, ch *change) error {
 	if err := c.prepareDraft(ctx, ch); err != nil {
 		return err
@@ -25,7 +24,7 @@ func (c *Committer) addSnapshot(ctx context.Context, ch *change) error {
 	parent := base.CurrentSnapshot()
 	d.parent = 0
 	snapshot := &table.Snapshot{
-		SnapshotID: d.snapshotID, SchemaID: &ch.schema.ID, Summary: c.summary(parent),
+		SnapshotID: d.snapshotID, SchemaID: &ch.schema.ID,
 		// A table's history must not run backwards, whatever this machine's clock says.
 		TimestampMs:  max(time.Now().UnixMilli(), base.LastUpdatedMillis()),
 		ManifestList: fmt.Sprintf("%ssnap-%d-%d-%s.avro", d.target.MetadataFolder(), d.snapshotID, d.attempts, d.name),
@@ -33,17 +32,17 @@ func (c *Committer) addSnapshot(ctx context.Context, ch *change) error {
 	if c.plan.Shape.FormatVersion > 1 {
 		snapshot.SequenceNumber = base.LastSequenceNumber() + 1
 	}
-	var inherited []iceberg.ManifestFile
 	if parent != nil {
 		snapshot.ParentSnapshotID, d.parent = &parent.SnapshotID, parent.SnapshotID
-		current, err := d.target.Manifests(ctx, parent)
-		if err != nil {
-			return fmt.Errorf("reading the current manifest list: %w", err)
-		}
-		inherited, err = c.merge(ctx, current)
-		if err != nil {
-			return err
-		}
+	}
+	var removed tally
+	inherited, err := c.inherit(ctx, parent, &removed)
+	if err != nil {
+		return err
+	}
+	snapshot.Summary, err = c.summary(parent, &removed)
+	if err != nil {
+		return err
 	}
 	list, err := encodeList(c.plan.Shape.FormatVersion, snapshot, base.NextRowID(), slices.Concat(d.added, inherited))
 	if err == nil {
@@ -57,6 +56,27 @@ func (c *Committer) addSnapshot(ctx context.Context, ch *change) error {
 	ch.updates = append(ch.updates, table.NewAddSnapshotUpdate(snapshot), moveMain(base, snapshot.SnapshotID))
 	ch.updates = append(ch.updates, watermarkUpdates(c.plan.Watermark.At(snapshot), base)...)
 	return nil
+}
+
+// inherit returns the manifests that the new snapshot has of its parent, which may be nil.
+func (c *Committer) inherit(ctx context.Context, parent *table.Snapshot, removed *tally) (manifests []iceberg.ManifestFile, err error) {
+	if parent != nil {
+		manifests, err = c.draft.target.Manifests(ctx, parent)
+		if err != nil {
+			return nil, fmt.Errorf("reading the current manifest list: %w", err)
+		}
+	}
+	// Counts may be missing, so only a manifest that has counted its deleted entries is taken to have no others.
+	manifests = slices.DeleteFunc(manifests, func(m iceberg.ManifestFile) bool {
+		return m.AddedDataFiles() == 0 && m.ExistingDataFiles() == 0 && m.DeletedDataFiles() > 0 && (c.removes() || isOwn(m))
+	})
+	rewritten, untouched, err := c.remove(ctx, manifests, removed)
+	if err != nil {
+		return nil, err
+	}
+	// A merge would drop the deleted entries of those just rewritten.
+	merged, err := c.merge(ctx, untouched)
+	return slices.Concat(rewritten, merged), err
 }
 
 func watermarkUpdates(w history.Watermark, base table.Metadata) []table.Update {
@@ -101,35 +121,4 @@ func orZero[T int | int64](p *T) T {
 		return 0
 	}
 	return *p
-}
-
-// fileSetKey lets a snapshot be matched with the plan that was reviewed for it.
-const fileSetKey = history.PropertyPrefix + "file-set"
-
-func (c *Committer) summary(parent *table.Snapshot) *table.Summary {
-	properties := iceberg.Properties{
-		history.VersionKey: strconv.Itoa(history.Version), fileSetKey: c.plan.Digest,
-		"engine-name": "terraform-provider-iceberg", "changed-partition-count": strconv.Itoa(c.plan.AddedPartitions),
-	}
-	for what, added := range map[string]int64{
-		"data-files": c.plan.Added.Files, "records": c.plan.Added.Rows, "files-size": c.plan.AddedBytes,
-		"delete-files": 0, "position-deletes": 0, "equality-deletes": 0,
-	} {
-		if added > 0 {
-			properties["added-"+what] = strconv.FormatInt(added, 10)
-		}
-		// Engines answer count(*) from totals, so one that the parent lacks stays unknown.
-		if before, known := total(parent, what); known {
-			properties["total-"+what] = strconv.FormatInt(before+added, 10)
-		}
-	}
-	return &table.Summary{Operation: table.OpAppend, Properties: properties}
-}
-
-func total(s *table.Snapshot, what string) (n int64, known bool) {
-	if s == nil || s.Summary == nil {
-		return 0, s == nil
-	}
-	n, err := strconv.ParseInt(s.Summary.Properties["total-"+what], 10, 64)
-	return n, err == nil
 }

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"encoding/binary"
-
 	"github.com/apache/iceberg-go"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
@@ -17,10 +15,7 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	version := w.encoder.version
-	if string(container.Metadata[avrofile.SchemaKey]) != w.encoder.header[avrofile.SchemaKey] ||
-		int(from.PartitionSpecID()) != w.encoder.specID || len(from.Partitions()) != len(w.summaries) ||
-		version > 2 && from.FirstRowID() == nil {
+	if !w.encoder.fits(from, string(container.Metadata[avrofile.SchemaKey])) || w.version > 2 && from.FirstRowID() == nil {
 		return false, nil
 	}
 	for i, s := range from.Partitions() {
@@ -32,41 +27,16 @@ func (w *Writer) Carry(from iceberg.ManifestFile, encoded []byte) (bool, error) 
 		}
 	}
 
-	var nextRowID int64
-	if version > 2 {
-		nextRowID = *from.FirstRowID()
-	}
-	return true, scan(container, func(e *scanned) error {
-		if e.status == statusDeleted {
-			return nil
-		}
-		// What the entry inherited from its manifest has to be spelled out in the new one.
-		e.snapshot.value = e.snapshot.or(from.SnapshotID())
-		b := binary.AppendVarint(w.record[:0], statusExisting)
-		if version == 1 {
-			b = binary.AppendVarint(b, e.snapshot.value)
-		} else {
-			sequence := e.sequence.or(from.SequenceNum())
-			b = appendPresent(b, e.snapshot.value)
-			b = appendPresent(b, sequence)
-			b = appendPresent(b, e.fileSequence.or(from.SequenceNum()))
-			if w.minSequence == unassigned || sequence < w.minSequence {
-				w.minSequence = sequence
-			}
-		}
-		for _, f := range e.file {
-			if f.id == firstRowID && !e.firstRow.valid {
-				b = appendPresent(b, nextRowID)
-				nextRowID += e.rows.value
-			} else {
-				b = append(b, e.block[f.start:f.end]...)
-			}
-		}
-		w.record = b
-		w.container.Add(b)
-		w.lister.add(e.listed())
-		w.existing++
-		w.existingRows += e.rows.value
+	same := &layout{version: w.version, hasRowIDs: w.version > 2}
+	return true, scanLive(container, from, func(e *scanned) error {
+		e.status = statusExisting
+		w.copy(same, e)
 		return nil
 	})
+}
+
+// fits reports whether a manifest with this Avro schema is laid out like the encoder's own.
+func (enc *Encoder) fits(m iceberg.ManifestFile, schema string) bool {
+	return schema == enc.header[avrofile.SchemaKey] && m.ManifestContent() == iceberg.ManifestContentData &&
+		int(m.PartitionSpecID()) == enc.specID && len(m.Partitions()) == len(enc.partitions)
 }

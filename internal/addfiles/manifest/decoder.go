@@ -50,7 +50,7 @@ func (d *decoder) branch(t *avroNode) *avroNode {
 func (d *decoder) number(t *avroNode) number {
 	t = d.branch(t)
 	if t.kind == kindVarint {
-		return number{value: d.long(), valid: true}
+		return known(d.long())
 	}
 	d.skip(t)
 	return number{}

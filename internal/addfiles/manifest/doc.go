@@ -1,4 +1,4 @@
-// Package manifest encodes and scans Iceberg manifests.
+// Package manifest encodes, scans and rewrites Iceberg manifests.
 //
 // iceberg-go's manifest writer takes longer for an entry than all else that happens
 // to a file, as the benchmarks here show. It also cannot write a partition field whose

@@ -67,6 +67,7 @@ const (
 	rowsID         = 103
 	sizeID         = 104
 	blockSizeID    = 105
+	sortColumnsID  = 107
 	columnSizesID  = 108
 	valueCountsID  = 109
 	nullCountsID   = 110
@@ -111,12 +112,7 @@ func entrySchema(version int, partition []string) string {
 		file = append(file, optional("first_row_id", firstRowID, avroLong), optional("referenced_data_file", referencedID, avroString),
 			optional("content_offset", 144, avroLong), optional("content_size_in_bytes", contentSizeID, avroLong))
 	}
-	status, dataFile := required("status", statusID, avroInt), required("data_file", dataFileID, record("r2", file...))
-	if version == 1 {
-		return record("manifest_entry", status, required("snapshot_id", snapshotID, avroLong), dataFile)
-	}
-	return record("manifest_entry", status, optional("snapshot_id", snapshotID, avroLong),
-		optional("sequence_number", sequenceID, avroLong), optional("file_sequence_number", fileSequenceID, avroLong), dataFile)
+	return record("manifest_entry", append(standingFields(version), required("data_file", dataFileID, record("r2", file...)))...)
 }
 
 func required(name string, id int, t string) string {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/iceberg-go"
@@ -63,7 +64,7 @@ func FuzzSchemaAndEntries(f *testing.F) {
 	})
 }
 
-// Whatever entries can be listed can be carried, and the live ones are then those of the new manifest.
+// Whatever entries can be listed can be carried, if they have sequence numbers, and the live ones are then those of the new manifest.
 func FuzzCarry(f *testing.F) {
 	s := randomSample(rand.New(rand.NewPCG(1, 7)), 3, 2)
 	m, encoder := s.write(), must(NewEncoder(s.version, s.schema, s.spec))
@@ -75,6 +76,9 @@ func FuzzCarry(f *testing.F) {
 		live, listable := checkList(t, encoded)
 		w := encoder.NewWriter(sampleSnapshot + 1)
 		carried, err := w.Carry(from, encoded)
+		if err != nil && strings.Contains(err.Error(), "has no sequence number") {
+			return
+		}
 		if !carried || (err == nil) != listable {
 			t.Fatalf("listable: %t, but carrying gives %t, %v", listable, carried, err)
 		}

@@ -43,6 +43,8 @@ type number struct {
 	valid bool
 }
 
+func known(n int64) number { return number{value: n, valid: true} }
+
 func (n number) or(inherited int64) int64 {
 	if n.valid {
 		return n.value

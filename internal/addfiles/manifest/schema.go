@@ -44,12 +44,12 @@ func compileSchema(text []byte) (*avroNode, error) {
 	if err := json.Unmarshal(text, &parsed); err != nil {
 		return nil, errSchema
 	}
-	known := typeNames{
+	names := typeNames{
 		"int": {kind: kindVarint}, "long": {kind: kindVarint}, "string": {kind: kindBytes}, "bytes": {kind: kindBytes},
 		"null": {kind: kindFixed, meaning: meansNull}, "boolean": {kind: kindFixed, size: 1},
 		"float": {kind: kindFixed, size: 4, meaning: meansReal}, "double": {kind: kindFixed, size: 8, meaning: meansReal},
 	}
-	root, err := known.compile(parsed)
+	root, err := names.compile(parsed)
 	if err == nil && root.kind != kindRecord {
 		err = errSchema
 	}
@@ -59,24 +59,24 @@ func compileSchema(text []byte) (*avroNode, error) {
 // typeNames holds the primitives, and each fixed type once it is defined. Manifests refer to no other type by name.
 type typeNames map[string]*avroNode
 
-func (known typeNames) compile(schema any) (*avroNode, error) {
+func (names typeNames) compile(schema any) (*avroNode, error) {
 	switch schema := schema.(type) {
 	case string:
-		if t := known[schema]; t != nil {
+		if t := names[schema]; t != nil {
 			return t, nil
 		}
 	case []any:
-		return known.compileAll(kindUnion, schema...)
+		return names.compileAll(kindUnion, schema...)
 	case map[string]any:
-		return known.compileComplex(schema)
+		return names.compileComplex(schema)
 	}
 	return nil, errSchema
 }
 
-func (known typeNames) compileAll(kind avroKind, schemas ...any) (*avroNode, error) {
+func (names typeNames) compileAll(kind avroKind, schemas ...any) (*avroNode, error) {
 	t := &avroNode{kind: kind}
 	for _, schema := range schemas {
-		child, err := known.compile(schema)
+		child, err := names.compile(schema)
 		if err != nil {
 			return nil, err
 		}
@@ -85,28 +85,28 @@ func (known typeNames) compileAll(kind avroKind, schemas ...any) (*avroNode, err
 	return t, nil
 }
 
-func (known typeNames) compileComplex(schema map[string]any) (*avroNode, error) {
+func (names typeNames) compileComplex(schema map[string]any) (*avroNode, error) {
 	switch name, _ := schema["type"].(string); name {
 	case "record":
-		return known.compileRecord(schema)
+		return names.compileRecord(schema)
 	case "array":
-		t, err := known.compileAll(kindArray, schema["items"])
+		t, err := names.compileAll(kindArray, schema["items"])
 		if err == nil && t.children[0].kind == kindRecord {
 			t.children = t.children[0].children
 		}
 		return t, err
 	case "map":
-		return known.compileAll(kindArray, "string", schema["values"])
+		return names.compileAll(kindArray, "string", schema["values"])
 	case "enum":
-		return known["int"], nil
+		return names["int"], nil
 	case "fixed":
 		size, _ := schema["size"].(float64)
 		own, _ := schema["name"].(string)
-		known[own] = &avroNode{kind: kindFixed, size: int64(size)}
+		names[own] = &avroNode{kind: kindFixed, size: int64(size)}
 		if schema["logicalType"] == "decimal" {
-			known[own].meaning = meansDecimal
+			names[own].meaning = meansDecimal
 		}
-		return known[own], nil
+		return names[own], nil
 	case "bytes":
 		if schema["logicalType"] == "decimal" {
 			return &avroNode{kind: kindBytes, meaning: meansDecimal}, nil
@@ -116,10 +116,10 @@ func (known typeNames) compileComplex(schema map[string]any) (*avroNode, error) 
 			return &avroNode{kind: kindBytes, meaning: meansUUIDText}, nil
 		}
 	}
-	return known.compile(schema["type"])
+	return names.compile(schema["type"])
 }
 
-func (known typeNames) compileRecord(schema map[string]any) (*avroNode, error) {
+func (names typeNames) compileRecord(schema map[string]any) (*avroNode, error) {
 	fields, _ := schema["fields"].([]any)
 	types, ids := make([]any, len(fields)), make([]int, len(fields))
 	for i, f := range fields {
@@ -129,7 +129,7 @@ func (known typeNames) compileRecord(schema map[string]any) (*avroNode, error) {
 			ids[i] = int(id)
 		}
 	}
-	t, err := known.compileAll(kindRecord, types...)
+	t, err := names.compileAll(kindRecord, types...)
 	if err == nil {
 		t.ids = ids
 	}

@@ -26,17 +26,11 @@ type DataFile struct {
 
 // Writer builds one manifest in memory.
 type Writer struct {
-	encoder    *Encoder
-	snapshotID int64
-	container  *avrofile.Writer
-	lister     lister
-	// record, path and key are memory that each entry uses again.
-	record, path, key []byte
-
-	summaries               []summary
-	added, existing         int32
-	addedRows, existingRows int64
-	minSequence             int64
+	draft
+	encoder   *Encoder
+	summaries []summary
+	// path and key are memory that each entry uses again.
+	path, key []byte
 }
 
 const (
@@ -46,16 +40,13 @@ const (
 
 	// A union starts with its branch's number, and Avro doubles small numbers.
 	null, present = 0, 2
-	// unassigned is how iceberg-go marks a sequence number that the manifest list fills in.
-	unassigned = -1
+
+	contentData = 0
 )
 
 // NewWriter starts a manifest of a snapshot.
 func (enc *Encoder) NewWriter(snapshotID int64) *Writer {
-	return &Writer{
-		encoder: enc, snapshotID: snapshotID, container: avrofile.NewWriter(enc.header),
-		summaries: make([]summary, len(enc.partitions)), minSequence: unassigned,
-	}
+	return &Writer{draft: newDraft(enc.version, snapshotID, enc.header), encoder: enc, summaries: make([]summary, len(enc.partitions))}
 }
 
 // Size estimates the manifest's length so far.
@@ -70,7 +61,6 @@ func (w *Writer) Add(f *DataFile) error {
 	if version == 1 {
 		b = binary.AppendVarint(b, w.snapshotID)
 	} else {
-		const contentData = 0
 		b = append(appendPresent(b, w.snapshotID), null, null, contentData)
 	}
 	b = avrofile.AppendBytes(avrofile.AppendBytes(b, f.Path), formatNames[f.Format])
@@ -96,12 +86,8 @@ func (w *Writer) Add(f *DataFile) error {
 	// All that follows is null: equality ids, sort order, and the fields of version 3.
 	b = append(b, make([]byte, [...]int{1: 1, 2: 2, 3: 6}[version])...)
 
-	w.record = b
-	w.container.Add(b)
 	w.path, w.key = append(w.path[:0], f.Path...), AppendPartitionKey(w.key[:0], w.encoder.partitions, f.Partition)
-	w.lister.add(Listed{Path: w.path, Size: f.Size, Rows: f.Rows, SnapshotID: w.snapshotID, Partition: w.key})
-	w.added++
-	w.addedRows += f.Rows
+	w.put(b, statusAdded, Listed{Path: w.path, Size: f.Size, Rows: f.Rows, SnapshotID: w.snapshotID, Partition: w.key})
 	return nil
 }
 
@@ -184,25 +170,13 @@ func appendBounds(b []byte, metrics []entry.Metric, bound func(*entry.Metric) co
 	return closeArray(b, n)
 }
 
-// Written is a finished manifest.
-type Written struct {
-	Bytes []byte
-	// File is its entry in the manifest list.
-	File    iceberg.ManifestFile
-	Listing Listing
-}
-
 // Finish closes the manifest, which will be stored at path.
 func (w *Writer) Finish(path string) Written {
-	encoded := w.container.Finish()
 	summaries := make([]iceberg.FieldSummary, len(w.summaries))
 	for i, s := range w.summaries {
 		summaries[i] = s.toIceberg(w.encoder.partitions[i])
 	}
-	file := iceberg.NewManifestFile(w.encoder.version, path, int64(len(encoded)), int32(w.encoder.specID), w.snapshotID).
-		SequenceNum(unassigned, w.minSequence).Partitions(summaries).
-		AddedFiles(w.added).AddedRows(w.addedRows).ExistingFiles(w.existing).ExistingRows(w.existingRows)
-	return Written{Bytes: encoded, File: file.Build(), Listing: w.lister.listing}
+	return w.finish(path, int32(w.encoder.specID), iceberg.ManifestContentData, summaries)
 }
 
 // summary is the range of one partition field over a manifest.
