@@ -24,7 +24,7 @@ func checkInvariants(t *testing.T, s *laketest.Site, st step, o outcome) {
 	check.Equal(t, "tables, planned and applied", slices.Sorted(maps.Keys(o.state.Tables)), slices.Sorted(maps.Keys(o.planned.Tables)))
 	for name, entry := range o.state.Tables {
 		planned := o.planned.Tables[name]
-		planned.SnapshotID = entry.SnapshotID // unknown until apply
+		planned.SnapshotID, planned.TableRows, planned.InSync = entry.SnapshotID, entry.TableRows, entry.InSync // unknown until apply
 		check.Equal(t, name+", planned and applied", entry, planned)
 		stateIsWhatPyIcebergSees(t, s, name, o)
 		onlyReadyTablesChange(t, name, o)

@@ -33,10 +33,11 @@ func (r Result) Failed() Result {
 
 // Registration holds the computed attributes of an iceberg_file_registration.
 type Registration struct {
-	Tables        map[string]TableEntry `json:"tables"`
-	RefusedTables map[string]string     `json:"refused_tables"`
-	FileErrors    int                   `json:"file_errors"`
-	SkippedFiles  int                   `json:"skipped_files"`
+	Tables          map[string]TableEntry `json:"tables"`
+	RefusedTables   map[string]string     `json:"refused_tables"`
+	OutOfSyncTables map[string]string     `json:"out_of_sync_tables"`
+	FileErrors      int                   `json:"file_errors"`
+	SkippedFiles    int                   `json:"skipped_files"`
 }
 
 // TableEntry is one element of `tables`.
@@ -44,6 +45,8 @@ type TableEntry struct {
 	Status     string      `json:"status"`
 	Files      int         `json:"files"`
 	Rows       int         `json:"rows"`
+	TableRows  int         `json:"table_rows"`
+	InSync     bool        `json:"in_sync"`
 	FileErrors int         `json:"file_errors"`
 	SnapshotID json.Number `json:"snapshot_id"`
 	Report     string      `json:"report"`

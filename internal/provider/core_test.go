@@ -119,6 +119,11 @@ func (c *core) apply() *tfprotov6.PlanResourceChangeResponse {
 	return planned
 }
 
+func (c *core) privateKeys() (keys map[string][]byte) {
+	must(0, json.Unmarshal(c.private, &keys))
+	return keys
+}
+
 // tablesIn has each entry of a state's tables as "name status files/errors", with ? while its snapshot is unknown.
 func tablesIn(state *tfprotov6.DynamicValue) string {
 	var attributes, entries map[string]tftypes.Value

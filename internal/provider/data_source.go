@@ -9,7 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 )
 
 // mostErrorRows bounds the errors attribute, which goes into state.
@@ -30,6 +32,7 @@ type reportModel struct {
 	config.Arguments
 	Timeouts     timeouts.Value `tfsdk:"timeouts"`
 	Rows         []reportRow    `tfsdk:"rows"`
+	Removals     []removalRow   `tfsdk:"removals"`
 	Errors       []errorRow     `tfsdk:"errors"`
 	ErrorCount   types.Int64    `tfsdk:"error_count"`
 	SkippedCount types.Int64    `tfsdk:"skipped_count"`
@@ -40,6 +43,16 @@ type errorRow struct {
 	Table string `tfsdk:"table"`
 	Code  string `tfsdk:"code"`
 	Error string `tfsdk:"error"`
+}
+
+type removalRow struct {
+	Table            string `tfsdk:"table"`
+	RemovedFiles     int64  `tfsdk:"removed_files"`
+	RemovedRows      int64  `tfsdk:"removed_rows"`
+	OtherWritersRows int64  `tfsdk:"other_writers_rows"`
+	ReplacedFiles    int64  `tfsdk:"replaced_files"`
+	ReplacedRows     int64  `tfsdk:"replaced_rows"`
+	ReplacingRows    int64  `tfsdk:"replacing_rows"`
 }
 
 type reportRow struct {
@@ -82,15 +95,21 @@ func (d *reportSource) Read(ctx context.Context, req datasource.ReadRequest, res
 	}
 	bounded, cancel := d.bounded(ctx, limit, "read")
 	defer cancel()
-	job, scan, err := d.plan(bounded, &model.Arguments)
+	job, scan, err := d.plan(bounded, &model.Arguments, source.Identity{IsNew: true})
 	if err != nil {
 		diags.AddError(titled("Cannot make the report", model.Table), sentence(err))
 		return
 	}
 	defer scan.Close()
 
-	model.Rows, model.Errors = []reportRow{}, []errorRow{}
+	model.Rows, model.Removals, model.Errors = []reportRow{}, []removalRow{}, []errorRow{}
 	for _, p := range scan.Plans {
+		if c := scan.Review.Tables[p.Table].Changes; c != (plan.Changes{}) {
+			model.Removals = append(model.Removals, removalRow{
+				Table: p.Table, RemovedFiles: c.Removed.Files, RemovedRows: c.Removed.Rows, OtherWritersRows: c.OthersRows,
+				ReplacedFiles: c.Replaced.Files, ReplacedRows: c.Replaced.Rows, ReplacingRows: c.Replacing.Rows,
+			})
+		}
 		for _, row := range report.Rows(p) {
 			model.Rows = append(model.Rows, reportRow{
 				Table: p.Table, RowType: string(row.Type), SchemaKey: row.SchemaKey, Schema: strings.ToValidUTF8(row.Schema, "?"), NumFiles: row.Files,

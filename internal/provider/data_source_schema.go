@@ -39,6 +39,15 @@ func (d *reportSource) Schema(ctx context.Context, _ datasource.SchemaRequest, r
 			"reason":             fact("Why not or, in a summary, the consequence."),
 			"would_create_table": flag("Whether an apply would create the table."),
 		}),
+		"removals": list("What an apply would take out of each table that loses or replaces a file, ordered by table.", map[string]schema.Attribute{
+			"table":              fact("The full name of the table."),
+			"removed_files":      count("The files that leave the table for good."),
+			"removed_rows":       count("The rows in those files."),
+			"other_writers_rows": count("Those of 'removed_rows' that other writers gave."),
+			"replaced_files":     count("The files that are registered anew under the same path."),
+			"replaced_rows":      count("The rows that those files had."),
+			"replacing_rows":     count("The rows that they have now."),
+		}),
 		"errors": list(fmt.Sprintf("The first %d error rows, ordered by table and path.", mostErrorRows), map[string]schema.Attribute{
 			"file":  fact("The absolute location of the file."),
 			"table": fact("The full name of its table, or empty if it has none."),

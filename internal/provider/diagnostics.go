@@ -78,16 +78,22 @@ func warnOfView(table string, v view, diags *diag.Diagnostics) {
 // sumUp ends a diff that is too long to read with its totals.
 func sumUp(table string, reviewed *review.Review, diags *diag.Diagnostics) {
 	var (
-		created, changed int
-		evolved          []string
-		added            plan.Volume
+		created, changed         int
+		evolved                  []string
+		added, removed, replaced plan.Volume
+		others                   int64
 	)
 	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
 		t := reviewed.Tables[name]
 		if t.Promise == nil {
 			continue
 		}
-		changed, added.Files, added.Rows = changed+1, added.Files+t.Added.Files, added.Rows+t.Added.Rows
+		c := t.Changes
+		changed++
+		added.Files, added.Rows = added.Files+t.Added.Files-c.Replacing.Files, added.Rows+t.Added.Rows-c.Replacing.Rows
+		removed.Files, removed.Rows = removed.Files+c.Removed.Files, removed.Rows+c.Removed.Rows
+		replaced.Files, replaced.Rows = replaced.Files+c.Replaced.Files, replaced.Rows+c.Replaced.Rows
+		others += c.OthersRows
 		if !t.Exists {
 			created++
 		} else if len(t.Promise.Effects) > 0 {
@@ -97,9 +103,19 @@ func sumUp(table string, reviewed *review.Review, diags *diag.Diagnostics) {
 	if changed <= shownTables {
 		return
 	}
+	takenOut := ""
+	if replaced.Files > 0 {
+		takenOut += fmt.Sprintf(" It replaces %s that had %s.", finding.Plural(int(replaced.Files), "file"), finding.Plural(int(replaced.Rows), "row"))
+	}
+	if removed.Files > 0 {
+		takenOut += fmt.Sprintf(" It removes %s with %s.", finding.Plural(int(removed.Files), "file"), finding.Plural(int(removed.Rows), "row"))
+	}
+	if others > 0 {
+		takenOut += fmt.Sprintf(" Other writers gave %d of those rows.", others)
+	}
 	diags.AddWarning(titled(fmt.Sprintf("This plan changes %d tables", changed), table), strings.TrimSpace(fmt.Sprintf(
-		"It adds %d files with %d rows, creates %s, and changes the schema of %d.\n%s",
-		added.Files, added.Rows, finding.Plural(created, "table"), len(evolved), lines(evolved))))
+		"It adds %d files with %d rows, creates %s, and changes the schema of %d.%s\n%s",
+		added.Files, added.Rows, finding.Plural(created, "table"), len(evolved), takenOut, lines(evolved))))
 }
 
 func warnOfRefusals(table string, refused map[string]string, diags *diag.Diagnostics) {
@@ -149,6 +165,19 @@ func warnWithoutAsOf(table string, diags *diag.Diagnostics) {
 	diags.AddWarning(titled("The first apply needs a lake that holds still", table),
 		`If files arrive between this plan and its apply, Terraform stops with "Provider produced inconsistent final plan" and nothing is committed. `+
 			"Add as_of = plantimestamp() to the resource, and later files wait for the next plan instead.")
+}
+
+// warnOfUpkeep reports what went wrong after commits that landed.
+func warnOfUpkeep(table string, outcomes addfiles.Outcomes, diags *diag.Diagnostics) {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
+		for _, w := range outcomes[name].Warnings {
+			items = append(items, name+": "+finding.Sentence(w.Text))
+		}
+	}
+	if len(items) > 0 {
+		diags.AddWarning(titled("Check these tables after their commits", table), lines(items))
+	}
 }
 
 func reportFailures(table string, outcomes addfiles.Outcomes, diags *diag.Diagnostics) {

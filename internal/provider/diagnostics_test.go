@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
+	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
 
 func TestOnlyALongDiffIsSummedUp(t *testing.T) {
@@ -26,4 +27,10 @@ func TestOnlyALongDiffIsSummedUp(t *testing.T) {
 	if !diags.Equal(diag.Diagnostics{want}) {
 		t.Errorf("got %v", diags)
 	}
+
+	reviewed.Tables["db.t0"].Changes = plan.Changes{
+		Removed: plan.Volume{Files: 3, Rows: 30}, OthersRows: 5, Replaced: plan.Volume{Files: 1, Rows: 4}, Replacing: plan.Volume{Files: 1, Rows: 6},
+	}
+	sumUp("db.{t}", reviewed, &diags)
+	check.Contains(t, diags[1].Detail(), "It adds 200 files with 995 rows", "It replaces 1 file that had 4 rows. It removes 3 files with 30 rows. Other writers gave 5 of")
 }

@@ -34,10 +34,11 @@ type registrationModel struct {
 	config.Arguments
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
 	// Tables is always null here: tablesValues has it.
-	Tables        types.Map   `tfsdk:"tables"`
-	RefusedTables types.Map   `tfsdk:"refused_tables"`
-	FileErrors    types.Int64 `tfsdk:"file_errors"`
-	SkippedFiles  types.Int64 `tfsdk:"skipped_files"`
+	Tables          types.Map   `tfsdk:"tables"`
+	RefusedTables   types.Map   `tfsdk:"refused_tables"`
+	OutOfSyncTables types.Map   `tfsdk:"out_of_sync_tables"`
+	FileErrors      types.Int64 `tfsdk:"file_errors"`
+	SkippedFiles    types.Int64 `tfsdk:"skipped_files"`
 }
 
 func (r *registration) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -58,15 +59,23 @@ func (r *registration) Schema(ctx context.Context, _ resource.SchemaRequest, res
 	attributes[tablesAttribute] = schema.MapNestedAttribute{
 		Computed: true, MarkdownDescription: "Each table that a file goes to, by its full name.",
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-			"status":      fact("'registered', 'refused', or 'not_created' for a missing table that none of its files can create."),
-			"files":       count("The files of this resource that the table has taken in, after apply."),
-			"rows":        count("The rows in those files."),
+			"status": fact("'registered', 'refused', or 'not_created' for a missing table that none of its files can create."),
+			"files":  count("The files of this resource that the table has taken in, after apply."),
+			"rows":   count("The rows in those files."),
+			"table_rows": count("The rows in all data files of the table, whoever wrote them, at the last refresh or commit. Row deletes are not subtracted. " +
+				"It equals 'rows' where this resource is the only writer."),
+			"in_sync": schema.BoolAttribute{Computed: true, MarkdownDescription: markdown("Whether the table has taken in every file of the source, and none that it gave is " +
+				"missing, changed or no longer named. Under 'mirror' and 'overwrite', the table must also hold nothing else.")},
 			"file_errors": count("The error rows of this table."),
 			"snapshot_id": fact("The snapshot of the last commit that this provider made to the table. It is a string, since JSON tools round numbers this large."),
 			"report":      fact("The report of the last plan that changed this entry, as text."),
 		}},
 	}
 	attributes["refused_tables"] = schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "Why each refused table is refused, by its full name."}
+	attributes["out_of_sync_tables"] = schema.MapAttribute{
+		Computed: true, ElementType: types.StringType,
+		MarkdownDescription: "Why each table that is not in sync is not, by its full name: refused, not created, partly registered or drifted. A plan with any change leaves it unknown until apply.",
+	}
 	attributes["file_errors"] = count("All error rows, those of unmatched paths included.")
 	attributes["skipped_files"] = count(skippedDescription)
 	resp.Schema = schema.Schema{
@@ -101,13 +110,17 @@ func (r *registration) Read(ctx context.Context, req resource.ReadRequest, resp 
 		return
 	}
 	current := loadView(ctx, &model, tablesOf(ctx).prior, diags)
+	who := loadIdentity(ctx, req.Private, &model.Arguments, diags)
 	limit, more := model.Timeouts.Read(ctx, 0)
 	diags.Append(more...)
 	if diags.HasError() {
 		return
 	}
 	saved := &savedScan{Cutoff: time.Now().UTC().Truncate(time.Second)}
-	defer saved.store(ctx, resp.Private, diags)
+	defer func() {
+		saved.store(ctx, resp.Private, diags)
+		who.after(saved.Review).store(ctx, resp.Private, diags)
+	}()
 	if r.session == nil {
 		return
 	}
@@ -115,7 +128,7 @@ func (r *registration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	bounded, cancel := r.bounded(ctx, limit, "read")
 	defer cancel()
 	saved.Config = model.Hash()
-	_, scan, err := r.plan(bounded, &model.Arguments, current.names()...)
+	_, scan, err := r.plan(bounded, &model.Arguments, who.ofSource(), current.names()...)
 	if err != nil {
 		saved.Failure = sentence(err)
 		return

@@ -39,12 +39,14 @@ func (r *registration) Create(ctx context.Context, req resource.CreateRequest, r
 		return
 	}
 	defer planned.scan.Close()
+	job.Identity = planned.who.ofSource()
+	planned.who.after(planned.scan.Review).store(ctx, resp.Private, diags)
 
 	bounded, cancel := r.bounded(ctx, limit, "create")
 	defer cancel()
 	outcomes := r.engine.ApplyScan(bounded, job, planned.scan)
 	resp.State.Raw = req.Plan.Raw
-	saveOutcomes(ctx, &model, planned.scan.Review, outcomes, &resp.State, diags)
+	saveOutcomes(ctx, &model, prior{}, planned.scan.Review, outcomes, &resp.State, diags)
 	if job.ErrorsFile != "" {
 		warnOfErrorsFile(planned.scan.Errors.With(outcomes.Errors()).WriteFile(job.ErrorsFile), diags)
 	}
@@ -56,7 +58,8 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 	model := plannedModel(ctx, req.Plan, req.Config, diags)
 	limit, more := model.Timeouts.Update(ctx, 0)
 	diags.Append(more...)
-	saved := loadSavedScan(ctx, req.Private, diags)
+	before := loadPrior(ctx, req.State, req.Private, diags)
+	saved := before.saved
 	(*savedScan)(nil).store(ctx, resp.Private, diags)
 	job, err := jobOf(ctx, &model.Arguments)
 	if !diags.HasError() && (err != nil || saved == nil || saved.Config != model.Hash()) {
@@ -68,8 +71,10 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 	resp.State.Raw = req.Plan.Raw
 	if saved.Review == nil {
 		// Without a refresh, only the timeouts changed.
+		saveOutcomes(ctx, &model, before, &review.Review{}, nil, &resp.State, diags)
 		return
 	}
+	job.Identity = before.who.ofSource()
 
 	bounded, cancel := r.bounded(ctx, limit, "update")
 	defer cancel()
@@ -78,7 +83,7 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 		rows, err = r.engine.ErrorsOf(bounded, job, saved.Review)
 	}
 	outcomes := r.engine.Apply(bounded, job, saved.Review)
-	saveOutcomes(ctx, &model, saved.Review, outcomes, &resp.State, diags)
+	saveOutcomes(ctx, &model, before, saved.Review, outcomes, &resp.State, diags)
 	if rows != nil {
 		err = rows.With(outcomes.Errors()).WriteFile(job.ErrorsFile)
 	}
@@ -86,13 +91,15 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 }
 
 // saveOutcomes corrects a state that starts out as the plan, whether or not every commit landed.
-func saveOutcomes(ctx context.Context, planned *registrationModel, reviewed *review.Review, outcomes addfiles.Outcomes, state *tfsdk.State, diags *diag.Diagnostics) {
+func saveOutcomes(ctx context.Context, planned *registrationModel, before prior, reviewed *review.Review, outcomes addfiles.Outcomes, state *tfsdk.State, diags *diag.Diagnostics) {
 	result := loadView(ctx, planned, tablesOf(ctx).planned, diags)
 	result.applyOutcomes(reviewed, outcomes)
+	result.settleSync(before.view, before.has(planned), reviewed, outcomes)
 	result.store(ctx, state, diags)
 	if planned.SkippedFiles.IsUnknown() {
 		diags.Append(state.SetAttribute(ctx, path.Root("skipped_files"), int64(reviewed.Skipped))...)
 	}
+	warnOfUpkeep(planned.Table, outcomes, diags)
 	reportFailures(planned.Table, outcomes, diags)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
@@ -31,7 +32,7 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	diags.Append(req.Config.Get(ctx, &model)...)
 	limit, more := model.Timeouts.Read(ctx, 0)
 	diags.Append(more...)
-	before := loadPrior(ctx, req, diags)
+	before := loadPrior(ctx, req.State, req.Private, diags)
 	if diags.HasError() {
 		return
 	}
@@ -51,6 +52,7 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	} else {
 		warnOfView(model.Table, planned, diags)
 	}
+	planned.leaveSyncToApply(before.view, !before.has(&model), before.state != nil && !before.state.Timeouts.Equal(model.Timeouts))
 	planned.store(ctx, &resp.Plan, diags)
 	skipped := types.Int64Unknown()
 	if before.has(&model) {
@@ -59,30 +61,35 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	diags.Append(resp.Plan.SetAttribute(ctx, path.Root("skipped_files"), skipped)...)
 	if before.state != nil {
 		(&savedScan{Config: model.Hash(), Review: preview.Review}).store(ctx, resp.Private, diags)
+		before.who.after(preview.Review).store(ctx, resp.Private, diags)
 	} else if model.AsOf == nil {
 		warnWithoutAsOf(model.Table, diags)
 	}
 	writeErrorsFile(job, preview.Errors, diags)
 }
 
-// prior is what a plan starts from. It is zero on create.
+// prior is what a plan or an update starts from. It is zero on create.
 type prior struct {
 	state *registrationModel
 	view  view
+	who   identity
 	// saved is nil if the refresh was turned off.
 	saved *savedScan
 }
 
-func loadPrior(ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) prior {
-	if req.State.Raw.IsNull() {
+func loadPrior(ctx context.Context, from tfsdk.State, private privateState, diags *diag.Diagnostics) prior {
+	if from.Raw.IsNull() {
 		return prior{}
 	}
 	state := &registrationModel{}
-	diags.Append(req.State.Get(ctx, state)...)
+	diags.Append(from.Get(ctx, state)...)
 	if diags.HasError() {
 		return prior{}
 	}
-	return prior{state: state, view: loadView(ctx, state, tablesOf(ctx).prior, diags), saved: loadSavedScan(ctx, req.Private, diags)}
+	return prior{
+		state: state, view: loadView(ctx, state, tablesOf(ctx).prior, diags),
+		who: loadIdentity(ctx, private, &state.Arguments, diags), saved: loadSavedScan(ctx, private, diags),
+	}
 }
 
 // has reports whether the state has these arguments.
@@ -93,17 +100,20 @@ func (p prior) has(model *registrationModel) bool {
 // preview is zero if there is neither a change nor a refresh to plan from.
 func (r *registration) preview(ctx context.Context, model *registrationModel, before prior) (addfiles.Job, addfiles.Preview, error) {
 	if before.state == nil {
-		job, scan, err := r.plan(ctx, &model.Arguments)
+		who := newIdentity(&model.Arguments)
+		who.isNew = true
+		job, scan, err := r.plan(ctx, &model.Arguments, who.ofSource())
 		if err != nil {
 			return job, addfiles.Preview{}, err
 		}
-		r.creations.put(model.Hash(), creation{scan: scan, asOf: job.AsOf})
+		r.creations.put(model.Hash(), creation{scan: scan, asOf: job.AsOf, who: who})
 		return job, scan.Preview, nil
 	}
 	job, err := jobOf(ctx, &model.Arguments)
 	if err != nil || before.saved == nil && before.has(model) {
 		return job, addfiles.Preview{}, err
 	}
+	job.Identity = before.who.ofSource()
 	refresh := addfiles.Refresh{Tables: before.view.names()}
 	if saved := before.saved; saved != nil {
 		refresh.Review, refresh.Began, refresh.SameSpec = saved.Review, source.Cutoff{Time: saved.Cutoff}, saved.Config == model.Hash()

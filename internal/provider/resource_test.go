@@ -42,7 +42,7 @@ func TestAnUpdateCommitsTheSavedScanAndThenClearsIt(t *testing.T) {
 	c.put("a/3", laketest.IDs(3))
 	check.Equal(t, "the plan at apply", tablesIn(c.apply().PlannedState), "db.a registered 2/0?")
 	check.Equal(t, "the files", must(c.catalog.Engine().LiveFiles(t.Context(), "db.a")), []string{"s3://lake/a/1", "s3://lake/a/2"})
-	check.Equal(t, "the private state and the diagnostics", strings.Trim(string(c.private), "{}")+c.heard(), "")
+	check.Equal(t, "the saved scan and the diagnostics", string(c.privateKeys()[savedScanKey])+c.heard(), "")
 }
 
 func TestAFailedCommitIsAnErrorAndTheStateStaysTrue(t *testing.T) {

@@ -9,13 +9,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 )
 
 const (
 	savedScanKey = "pin"
-	// Version 1 differs only in that its warnings have no codes.
-	savedScanVersion = 2
+	// The warnings of version 1 have no codes. Up to version 2, a review does not say how its tables stand.
+	savedScanVersion = 3
 )
 
 // savedScan is a scan, kept in private state. Terraform plans a second time when it
@@ -62,6 +63,11 @@ func decodeSavedScan(encoded []byte) (*savedScan, error) {
 			"upgrade the provider, or plan again with a refresh", s.Version, savedScanVersion)
 	case err != nil || s.Version < 1:
 		return nil, errDamagedScan
+	case s.Version < 3 && s.Review != nil:
+		for _, t := range s.Review.Tables {
+			t.Now = plan.Sync{TableRows: uncounted, OutOfSync: notRefreshed}
+			t.After = t.Now
+		}
 	}
 	return &s, nil
 }

@@ -28,6 +28,8 @@ type session struct {
 type creation struct {
 	scan *addfiles.Scan
 	asOf source.Cutoff
+	// who is the identity under which the scan was made.
+	who identity
 }
 
 // handoff keeps values by the hash of their configuration. Two resources may have the same one.
@@ -71,11 +73,12 @@ func jobOf(ctx context.Context, args *config.Arguments) (addfiles.Job, error) {
 }
 
 // plan is a dry run. The caller closes the result.
-func (s *session) plan(ctx context.Context, args *config.Arguments, remembered ...string) (addfiles.Job, *addfiles.Scan, error) {
+func (s *session) plan(ctx context.Context, args *config.Arguments, who source.Identity, remembered ...string) (addfiles.Job, *addfiles.Scan, error) {
 	job, err := jobOf(ctx, args)
 	if err != nil {
 		return job, nil, err
 	}
+	job.Identity = who
 	scan, err := s.engine.Plan(ctx, job, remembered...)
 	return job, scan, err
 }

@@ -1,18 +1,9 @@
 package provider
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"maps"
-	"math/big"
 	"slices"
 	"strconv"
-
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -24,6 +15,9 @@ type view struct {
 	tables     map[string]tableView
 	refused    map[string]string
 	fileErrors int64
+	// outOfSync is nil in a state from before it existed. syncIsUnknown is set in a plan that leaves it to the apply.
+	outOfSync     map[string]string
+	syncIsUnknown bool
 }
 
 // tableView is one entry of tables.
@@ -34,17 +28,8 @@ type tableView struct {
 	snapshotID string
 	// pending is set in a plan for a table with work, whose snapshot id is then unknown.
 	pending bool
+	standing
 }
-
-var (
-	tableType = tftypes.Object{AttributeTypes: map[string]tftypes.Type{
-		"status": tftypes.String, "report": tftypes.String, "snapshot_id": tftypes.String,
-		"files": tftypes.Number, "rows": tftypes.Number, "file_errors": tftypes.Number,
-	}}
-	tablesType    = tftypes.Map{ElementType: tableType}
-	nullTables    = tftypes.NewValue(tablesType, nil)
-	unknownTables = tftypes.NewValue(tablesType, tftypes.UnknownValue)
-)
 
 func snapshotText(id int64) string {
 	if id == 0 {
@@ -62,6 +47,7 @@ func planView(prior view, reviewed *review.Review) view {
 		entry := tableView{
 			status: string(t.Status), report: t.Report, fileErrors: int64(t.Errors.Files()), pending: t.Promise != nil,
 			files: t.AlreadyRegistered.Files + t.Added.Files, rows: t.AlreadyRegistered.Rows + t.Added.Rows, snapshotID: snapshotText(t.SnapshotID),
+			standing: standing{isUnknown: true},
 		}
 		if t.LoadFailed {
 			entry.files, entry.rows, entry.snapshotID = was.files, was.rows, was.snapshotID
@@ -80,7 +66,8 @@ func planView(prior view, reviewed *review.Review) view {
 }
 
 // refresh takes in what the catalog says about the tables in the view. What is still to be done is left to the plan.
-func (v view) refresh(reviewed *review.Review) {
+func (v *view) refresh(reviewed *review.Review) {
+	v.refreshSync(reviewed)
 	for name, entry := range v.tables {
 		if t := reviewed.Tables[name]; t != nil && !t.LoadFailed {
 			entry.files, entry.rows, entry.snapshotID = t.AlreadyRegistered.Files, t.AlreadyRegistered.Rows, snapshotText(t.SnapshotID)
@@ -109,73 +96,4 @@ func (v *view) applyOutcomes(reviewed *review.Review, outcomes addfiles.Outcomes
 	}
 }
 
-func (v view) names() []string { return slices.Collect(maps.Keys(v.tables)) }
-
-// attributeSetter is a plan or a state.
-type attributeSetter interface {
-	SetAttribute(ctx context.Context, at path.Path, value any) diag.Diagnostics
-}
-
-func (v view) store(ctx context.Context, into attributeSetter, diags *diag.Diagnostics) {
-	entries := make(map[string]tftypes.Value, len(v.tables))
-	for name, t := range v.tables {
-		var snapshot any
-		if t.pending {
-			snapshot = tftypes.UnknownValue
-		} else if t.snapshotID != "" {
-			snapshot = t.snapshotID
-		}
-		entries[name] = tftypes.NewValue(tableType, map[string]tftypes.Value{
-			"status": tftypes.NewValue(tftypes.String, t.status), "report": tftypes.NewValue(tftypes.String, t.report),
-			"snapshot_id": tftypes.NewValue(tftypes.String, snapshot), "file_errors": tftypes.NewValue(tftypes.Number, t.fileErrors),
-			"files": tftypes.NewValue(tftypes.Number, t.files), "rows": tftypes.NewValue(tftypes.Number, t.rows),
-		})
-	}
-	tablesOf(ctx).next = tftypes.NewValue(tablesType, entries)
-	diags.Append(into.SetAttribute(ctx, path.Root("refused_tables"), v.refused)...)
-	diags.Append(into.SetAttribute(ctx, path.Root("file_errors"), v.fileErrors)...)
-}
-
-func storeUnknownView(ctx context.Context, into attributeSetter, diags *diag.Diagnostics) {
-	tablesOf(ctx).next = unknownTables
-	diags.Append(into.SetAttribute(ctx, path.Root("refused_tables"), types.MapUnknown(types.StringType))...)
-	diags.Append(into.SetAttribute(ctx, path.Root("file_errors"), types.Int64Unknown())...)
-	diags.Append(into.SetAttribute(ctx, path.Root("skipped_files"), types.Int64Unknown())...)
-}
-
-// loadView reads the computed attributes of a state or a plan, in which they are known.
-func loadView(ctx context.Context, model *registrationModel, tables tftypes.Value, diags *diag.Diagnostics) view {
-	v := view{tables: map[string]tableView{}, refused: map[string]string{}, fileErrors: model.FileErrors.ValueInt64()}
-	if !model.RefusedTables.IsNull() {
-		diags.Append(model.RefusedTables.ElementsAs(ctx, &v.refused, false)...)
-	}
-	var entries map[string]tftypes.Value
-	err := tables.As(&entries)
-	for name, value := range entries {
-		entry, entryErr := loadEntry(value)
-		v.tables[name], err = entry, cmp.Or(err, entryErr)
-	}
-	if err != nil {
-		diags.AddError("Unreadable state", "The attribute tables cannot be read: "+err.Error()+
-			". Remove the resource with `terraform state rm` and apply again; the catalog holds everything, so nothing is lost.")
-	}
-	return v
-}
-
-func loadEntry(value tftypes.Value) (t tableView, err error) {
-	var attributes map[string]tftypes.Value
-	if err := value.As(&attributes); err != nil {
-		return t, err
-	}
-	var files, rows, fileErrors big.Float
-	err = errors.Join(attributes["status"].As(&t.status), attributes["report"].As(&t.report),
-		attributes["files"].As(&files), attributes["rows"].As(&rows), attributes["file_errors"].As(&fileErrors))
-	t.pending = !attributes["snapshot_id"].IsKnown()
-	if !t.pending {
-		err = errors.Join(err, attributes["snapshot_id"].As(&t.snapshotID))
-	}
-	t.files, _ = files.Int64()
-	t.rows, _ = rows.Int64()
-	t.fileErrors, _ = fileErrors.Int64()
-	return t, err
-}
+func (v *view) names() []string { return slices.Collect(maps.Keys(v.tables)) }

@@ -1,0 +1,53 @@
+package config
+
+import (
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// Inheritance is the source arguments that a resource had when it got its identity. Its field names are a stored format.
+type Inheritance struct {
+	// WorkDir is where the relative paths among the others started.
+	WorkDir     string   `json:"work_dir"`
+	PathPattern *string  `json:"path_pattern,omitempty"`
+	Table       string   `json:"table"`
+	Exclude     []string `json:"exclude,omitempty"`
+	// NamesFiles is set if the argument files was, even to an empty list.
+	NamesFiles bool          `json:"names_files,omitempty"`
+	Files      spill.FileSet `json:"files,omitempty"`
+}
+
+// Inheritance takes down the source arguments. An entry of files that is not valid names nothing.
+func (a *Arguments) Inheritance() Inheritance {
+	var files spill.FileSetBuilder
+	for _, typed := range a.Files {
+		if path, err := ParseFile(typed); err == nil {
+			files.Add(path, 0)
+		}
+	}
+	return Inheritance{WorkDir: workDir(), PathPattern: a.PathPattern, Table: a.Table, Exclude: a.Exclude, NamesFiles: a.Files != nil, Files: files.Finish()}
+}
+
+// Gave returns the test of source.Identity.Inherited, which takes a path in any spelling.
+// It is nil for arguments that do not pass, since those gave no file to any table.
+func (h Inheritance) Gave() func(table, path string) bool {
+	var p parser
+	pattern := one(&p, "path_pattern", h.PathPattern, func(text string) (*route.Pattern, error) { return route.ParsePattern(text, h.WorkDir) })
+	exclude := each(&p, "exclude", h.Exclude, func(text string) (*route.Glob, error) { return route.ParseGlob(text, h.WorkDir) })
+	template := one(&p, "table", &h.Table, ParseTemplate)
+	if p.err != nil || pattern == nil && !h.NamesFiles {
+		return nil
+	}
+	router, err := route.NewRouter(pattern, template, exclude)
+	if err != nil {
+		return nil
+	}
+	return func(table, path string) bool {
+		if location.IsRelative(path) {
+			return false
+		}
+		path = location.Respell(path, router.Prefix())
+		return (!h.NamesFiles || h.Files.Has(path)) && router.Route(path).Table == table
+	}
+}
