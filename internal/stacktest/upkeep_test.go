@@ -83,13 +83,13 @@ func TestTheMetadataFolderOfATableThatIsFedStaysSmall(t *testing.T) {
 				given[table.MetadataPreviousVersionsMaxKey] = c.versions
 			}
 			server := c.start(t)
-			address := server
 			if c.kind == catalog.Hadoop {
-				address.URI = ""
+				server.URI = ""
 			}
-			fed := feed(t, connectorTo(t, c.kind, address), laketest.Unique("ns")+".orders", c.files, given)
+			fed := feed(t, connectorTo(t, c.kind, server), laketest.Unique("ns")+".orders", c.files, given)
 			var got string
-			server.Python(t, stock, &got, fed.MetadataLocation())
+			// PyIceberg goes by the metadata file, and needs only the storage's keys.
+			onDisk(t).With(server.Properties).Python(t, stock, &got, fed.MetadataLocation())
 			check.Equal(t, "the table", got, c.want+", 1 lists, 0 unused manifests")
 		})
 	}
