@@ -57,7 +57,7 @@ type expiry struct {
 // committed since. It returns that load, or nil if the table has been dropped.
 func (e *expiry) attempt(ctx context.Context, base *catalog.Table, ids []int64) (*catalog.Table, error) {
 	e.failure = nil
-	_, err := e.send(ctx, e.name, &change{target: base, requirements: base.Unmoved(), updates: e.updates(ids)})
+	_, err := e.send(ctx, e.name, &change{target: base, requirements: base.Unmoved(), updates: e.updates(base.Metadata(), ids)})
 	if err != nil && !errors.As(err, &e.failure) {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (e *expiry) attempt(ctx context.Context, base *catalog.Table, ids []int64) 
 	return current, sweep(ctx, base, current, expired)
 }
 
-func (e *expiry) updates(ids []int64) []table.Update {
+func (e *expiry) updates(base table.Metadata, ids []int64) []table.Update {
 	size := len(ids)
 	if e.singly {
 		size = 1
@@ -96,6 +96,9 @@ func (e *expiry) updates(ids []int64) []table.Update {
 		// iceberg-go's own clean-up would delete data files.
 		const cleanUp = false
 		updates = append(updates, table.NewRemoveSnapshotsUpdate(chunk, cleanUp))
+	}
+	if properties := history.AfterExpiry(base, ids); len(properties) > 0 {
+		updates = append(updates, table.NewSetPropertiesUpdate(properties))
 	}
 	return updates
 }

@@ -19,6 +19,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog/memcatalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 )
 
 // fed is a site with one commit for each file.
@@ -97,6 +98,18 @@ func TestWhatAFailedExpiryComesTo(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestAnExpiryTellsTheRecordThatItSparedTheDataFiles(t *testing.T) {
+	s, ids := fed(t, catalog.Traits{}, nil, 3)
+	watermark := func() *history.Watermark { return must(history.LineageOf(s.load().Metadata())).Watermark }
+	w := watermark()
+	w.Record.Sources = []history.Source{{Owner: "a", Spared: ids[0]}}
+	s.alter(table.NewSetPropertiesUpdate(w.Properties()))
+	must(0, s.expire())
+	if got := watermark().Record.Sources[0].Spared; got != ids[2] || s.Commits("db.t") != 4 {
+		t.Errorf("after %d commits the record names %d of the snapshots %v", s.Commits("db.t"), got, ids)
 	}
 }
 

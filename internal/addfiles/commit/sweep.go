@@ -92,7 +92,7 @@ func witnesses(metadata table.Metadata, remaining map[int64]*table.Snapshot) (fo
 		heads[ref.SnapshotID] = true
 	}
 	for _, s := range remaining {
-		inherits := history.Ours(s) || s.Summary != nil && s.Summary.Operation == table.OpAppend
+		inherits := history.IsOurs(s) || s.Summary != nil && s.Summary.Operation == table.OpAppend
 		if !inherits || heads[s.SnapshotID] || s.ParentSnapshotID == nil || remaining[*s.ParentSnapshotID] == nil {
 			found = append(found, s)
 		}

@@ -40,9 +40,6 @@ func Expirable(metadata table.Metadata, olderThan time.Time) (ids []int64, overd
 	return ids, len(pressing) > 0
 }
 
-// Ours reports whether we committed a snapshot.
-func Ours(s *table.Snapshot) bool { return ourVersion(s) != "" }
-
 // retention is a table's snapshots and the rules for keeping them. Times are in milliseconds.
 type retention struct {
 	snapshots []table.Snapshot
@@ -69,7 +66,7 @@ func retentionOf(metadata table.Metadata, olderThan time.Time, mainKeeps int) re
 	for i := range r.snapshots {
 		s := &r.snapshots[i]
 		byID[s.SnapshotID], now = s, max(now, s.TimestampMs)
-		if Ours(s) && !isAppend(s) && s.ParentSnapshotID != nil {
+		if IsOurs(s) && !isAppend(s) && s.ParentSnapshotID != nil {
 			r.left[*s.ParentSnapshotID] = max(r.left[*s.ParentSnapshotID], s.TimestampMs)
 		}
 	}
