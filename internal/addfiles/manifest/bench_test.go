@@ -55,6 +55,15 @@ func BenchmarkMerge(b *testing.B) {
 	})
 }
 
+func BenchmarkRewrite(b *testing.B) {
+	s := benchSample()
+	m := s.libraryWrite(iceberg.ManifestContentData, allAdded)
+	from, encoder := listed(s.version, sampleSnapshot, 1, 0, m.File)[0], must(NewEncoder(s.version, s.schema, s.spec))
+	timeWriting(b, "ours", func() Written {
+		return must(encoder.Rewrite(sampleSnapshot+1, from, m.Bytes, keepAll)).Finish("rewritten.avro")
+	})
+}
+
 func BenchmarkScan(b *testing.B) {
 	m := benchSample().write()
 	run := func(name string, want Listing, list func() (Listing, error)) {

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 )
 
 // checkList holds that any bytes give an error, or a listing that reads back whole. It returns the live entries.
@@ -94,6 +95,29 @@ func FuzzCarry(f *testing.F) {
 		})
 		if err != nil || !same || !bytes.Equal(merged.Listing, got) {
 			t.Fatalf("%v is carried as %q: %v", live, got, err)
+		}
+	})
+}
+
+// Whatever is rewritten, under any schema, still has the same live files.
+func FuzzRewrite(f *testing.F) {
+	for version := 1; version <= 3; version++ {
+		s := randomSample(rand.New(rand.NewPCG(uint64(version), 8)), version, 2)
+		schema, records, block := firstBlock(s.libraryWrite(iceberg.ManifestContentData, allAdded).Bytes)
+		f.Add(schema, records, block)
+	}
+	encoder, from := testEncoder(3, column.String), listed(3, 11, 1, 0, iceberg.NewManifestFile(3, "m.avro", 1, 0, 11).Build())[0]
+	f.Fuzz(func(t *testing.T, schema string, records uint8, block []byte) {
+		encoded := containerOf(schema, int(records), block)
+		live, _ := checkList(t, encoded)
+		_ = Entries(encoded, func(*Entry) error { return nil })
+		rewritten, err := encoder.Rewrite(22, from, encoded, keepAll)
+		if err != nil {
+			return
+		}
+		got, err := filesOf(List(rewritten.Finish("rewritten.avro").Bytes))
+		if err != nil || !bytes.Equal(got, must(filesOf(listingOf(live...), nil))) {
+			t.Fatalf("%v is rewritten as %q: %v", live, got, err)
 		}
 	})
 }

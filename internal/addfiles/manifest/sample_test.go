@@ -32,6 +32,8 @@ type sample struct {
 	schema  *iceberg.Schema
 	spec    entry.Spec
 	files   []DataFile
+	// annotated has iceberg-go write fields that we leave null.
+	annotated bool
 }
 
 var partitionTypes = strings.Fields(`boolean int long float double decimal date time
@@ -158,9 +160,13 @@ func (s sample) libraryFile(spec iceberg.PartitionSpec, f *DataFile, content ice
 		}
 	}
 	kind := must(iceberg.FileFormatFromString(strings.ToUpper(f.Format.String())))
-	return must(iceberg.NewDataFileBuilder(spec, content, f.Path, kind, partition, nil, nil, f.Rows, f.Size)).
+	file := must(iceberg.NewDataFileBuilder(spec, content, f.Path, kind, partition, nil, nil, f.Rows, f.Size)).
 		ColumnSizes(counts[0]).ValueCounts(counts[1]).NullValueCounts(counts[2]).NaNValueCounts(counts[3]).
-		LowerBoundValues(bounds[0]).UpperBoundValues(bounds[1]).SplitOffsets(f.SplitOffsets).Build()
+		LowerBoundValues(bounds[0]).UpperBoundValues(bounds[1]).SplitOffsets(f.SplitOffsets)
+	if s.annotated {
+		file.KeyMetadata([]byte(f.Path)).SortOrderID(3)
+	}
+	return file.Build()
 }
 
 func allAdded() iceberg.ManifestEntryStatus { return iceberg.EntryStatusADDED }

@@ -108,7 +108,7 @@ func (d *decoder) fields(record *avroNode, e *scanned, seen *[]field) {
 			e.fileSequence = d.number(t)
 		case dataFileID:
 			file := d.branch(t)
-			if file.kind != kindRecord {
+			if file.kind != kindRecord || seen == &e.file {
 				d.fail()
 				return
 			}
