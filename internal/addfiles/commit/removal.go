@@ -117,16 +117,16 @@ func (c *Committer) eachManifest(ctx context.Context, manifests []iceberg.Manife
 
 // entryKey tells the entries of one manifest apart.
 type entryKey struct {
-	path, partition string
-	size, rows      int64
+	path, partition     string
+	size, rows, addedBy int64
 }
 
 // rewrite returns nil if nothing is left of the manifest.
 func (c *Committer) rewrite(ctx context.Context, m iceberg.ManifestFile, encoded []byte, cuts spill.Run[cut], removed *tally) (iceberg.ManifestFile, error) {
-	// A file that was added twice has two entries, and each cut takes one.
+	// A file that was added twice in one snapshot has two like entries, and each cut takes one.
 	pending := make(map[entryKey][]manifest.Fate, cuts.Len())
 	err := cuts.Each(func(r *cut) error {
-		key, fate := entryKey{path: r.Path, partition: r.Partition, size: r.Size, rows: r.Rows}, manifest.Delete
+		key, fate := entryKey{path: r.Path, partition: r.Partition, size: r.Size, rows: r.Rows, addedBy: r.AddedBy}, manifest.Delete
 		if r.Unmarked {
 			fate = manifest.Omit
 		}
@@ -139,7 +139,7 @@ func (c *Committer) rewrite(ctx context.Context, m iceberg.ManifestFile, encoded
 	fateOf := func(e *manifest.Live) manifest.Fate {
 		key := entryKey{path: string(e.About)}
 		if e.Content == manifest.Data {
-			key = entryKey{path: string(e.Path), partition: string(e.Partition), size: e.Size, rows: e.Rows}
+			key = entryKey{path: string(e.Path), partition: string(e.Partition), size: e.Size, rows: e.Rows, addedBy: e.SnapshotID}
 		} else if c.plan.RemovesDeleteFiles {
 			return manifest.Delete
 		}

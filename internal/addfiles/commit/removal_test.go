@@ -214,6 +214,7 @@ func TestARemovalThatIsNotFoundFailsAndLeavesNothing(t *testing.T) {
 		want string
 	}{
 		"another size":      {func(r *plan.Removal) { r.Size++ }, "no entry for s3://lake/k=1/a"},
+		"another snapshot":  {func(r *plan.Removal) { r.AddedBy++ }, "no entry for s3://lake/k=1/a"},
 		"another partition": {func(r *plan.Removal) { r.Partition = "" }, "no entry for s3://lake/k=1/a"},
 		"another manifest": {func(r *plan.Removal) {
 			r.Manifest = &history.Manifest{ManifestFile: iceberg.NewManifestFile(2, "old.avro", 1, 0, 1).Build()}
