@@ -56,9 +56,8 @@ const (
 
 // AppendTo continues the compact bytes with the next leaf.
 func (c *Column) AppendTo(dst []byte) []byte {
-	for _, n := range [...]int64{c.Size, c.Values, c.Nulls, c.NaNs} {
-		dst = binary.AppendVarint(dst, n)
-	}
+	dst = binary.AppendVarint(binary.AppendVarint(dst, c.Size), c.Values)
+	dst = binary.AppendVarint(binary.AppendVarint(dst, c.Nulls), c.NaNs)
 	if c.Min == nil || c.Max == nil {
 		return append(dst, 0)
 	}

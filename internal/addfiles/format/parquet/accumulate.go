@@ -9,15 +9,6 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 )
 
-// chunk is one column of one row group. A negative count is missing.
-type chunk struct {
-	physical, values, size       int64
-	dataOffset, dictionaryOffset int64
-	nulls, nans                  int64
-	modern, legacy               span
-	inexact                      bool
-}
-
 // span is a minimum and a maximum as Parquet stores them.
 type span struct {
 	min, max []byte
@@ -25,19 +16,19 @@ type span struct {
 	broken bool
 }
 
-func (s *span) widen(by span, leaf *storedLeaf) {
+func (s *span) widen(low, high []byte, leaf *storedLeaf) {
 	if s.broken {
 		return
 	}
-	if !leaf.wellFormed(by.min) || !leaf.wellFormed(by.max) || leaf.encoding.compare(by.min, by.max) > 0 {
+	if !leaf.wellFormed(low) || !leaf.wellFormed(high) || leaf.encoding.compare(low, high) > 0 {
 		*s = span{broken: true}
 		return
 	}
-	if s.min == nil || leaf.encoding.compare(by.min, s.min) < 0 {
-		s.min = by.min
+	if s.min == nil || leaf.encoding.compare(low, s.min) < 0 {
+		s.min = low
 	}
-	if s.max == nil || leaf.encoding.compare(by.max, s.max) > 0 {
-		s.max = by.max
+	if s.max == nil || leaf.encoding.compare(high, s.max) > 0 {
+		s.max = high
 	}
 }
 
@@ -52,7 +43,6 @@ const (
 // accumulator sums one column over the row groups. It keeps both generations
 // of statistics, because what decides between them comes last in a footer.
 type accumulator struct {
-	chunk                         chunk
 	size, values, nulls, nans     int64
 	modern, legacy                span
 	noValues, noNulls, noNaNCount bool
@@ -60,49 +50,50 @@ type accumulator struct {
 	order                         columnOrder
 }
 
-// fold adds the current chunk, of a row group with rows. It reports whether the chunk is of the leaf's type.
-func (a *accumulator) fold(leaf *storedLeaf, rows int64) bool {
-	c := &a.chunk
-	a.size += c.size
+// fold adds a chunk of a row group with rows. It reports whether the chunk is of the leaf's type.
+func (a *accumulator) fold(c *chunk, leaf *storedLeaf, rows int64) bool {
+	values, nulls, nans := c.numbers[valueCount], c.numbers[nullCount], c.numbers[nanCount]
+	a.size += c.numbers[storedSize]
 	if leaf.Repeated {
 		return c.physical == int64(leaf.physical)
 	}
 	// Outside lists there is one value a row, so another figure discredits the counts.
-	hasNulls := c.values == rows && c.nulls >= 0 && c.nulls <= rows && (c.nulls == 0 || !leaf.alwaysPresent)
-	a.noValues = a.noValues || c.values != rows
+	hasNulls := values == rows && nulls >= 0 && nulls <= rows && (nulls == 0 || !leaf.alwaysPresent)
+	a.noValues = a.noValues || values != rows
 	a.noNulls = a.noNulls || !hasNulls
-	a.noNaNCount = a.noNaNCount || c.nans < 0 || c.nans > rows
+	a.noNaNCount = a.noNaNCount || nans < 0 || nans > rows
 	a.values += rows
-	a.nulls += max(c.nulls, 0)
-	a.nans += max(c.nans, 0)
-	if !hasNulls || c.nulls < rows {
-		a.modern.widen(c.modern, leaf)
+	a.nulls += max(nulls, 0)
+	a.nans += max(nans, 0)
+	if !hasNulls || nulls < rows {
+		a.modern.widen(c.bounds[modernMin], c.bounds[modernMax], leaf)
 		if leaf.encoding.signed() {
-			a.legacy.widen(c.legacy, leaf)
+			a.legacy.widen(c.bounds[legacyMin], c.bounds[legacyMax], leaf)
 		}
 		a.inexact = a.inexact || c.inexact
 	}
 	return c.physical == int64(leaf.physical)
 }
 
-func (a *accumulator) bounds(leaf *storedLeaf, faults engines.WriterFaults) span {
+func (a *accumulator) bounds(leaf *storedLeaf, faults engines.WriterFaults) *span {
 	signed := leaf.encoding.signed()
 	switch {
 	case faults.Has(engines.WrongByteBounds) && (leaf.physical == spec.ByteArray || leaf.physical == spec.FixedLenByteArray):
 	case faults.Has(engines.WrongDecimalBounds) && leaf.encoding == decimalBytes:
 	case a.modern.min != nil && (a.order == knownOrder || a.order == undeclaredOrder && signed):
-		return a.modern
+		return &a.modern
 	case signed:
-		return a.legacy
+		return &a.legacy
 	}
-	return span{}
+	return nil
 }
 
-// summary gives the column's statistics over the whole file. Its bounds may point into scratch.
-func (a *accumulator) summary(leaf *storedLeaf, faults engines.WriterFaults, scratch *[2][8]byte) format.Column {
-	c := format.Column{Size: a.size, Values: format.Missing, Nulls: format.Missing, NaNs: format.Missing, Inexact: a.inexact}
+// summary sets c to the column's statistics over the whole file. Its bounds may point into scratch.
+func (a *accumulator) summary(c *format.Column, leaf *storedLeaf, faults engines.WriterFaults, scratch *[2][8]byte) {
+	c.Size, c.Values, c.Nulls, c.NaNs = a.size, format.Missing, format.Missing, format.Missing
+	c.Min, c.Max, c.Inexact = nil, nil, a.inexact
 	if leaf.Repeated {
-		return c
+		return
 	}
 	if !a.noValues {
 		c.Values = a.values
@@ -114,20 +105,22 @@ func (a *accumulator) summary(leaf *storedLeaf, faults engines.WriterFaults, scr
 	if !a.noNaNCount && leaf.encoding.floating() {
 		c.NaNs = a.nans
 	}
-	if s := a.bounds(leaf, faults); s.min != nil {
+	if s := a.bounds(leaf, faults); s != nil && s.min != nil {
 		c.Min = leaf.encoding.convert(scratch[0][:0], s.min)
 		c.Max = leaf.encoding.convert(scratch[1][:0], s.max)
 	}
-	return c
 }
 
 // summarise encodes the statistics of the whole file, and gives its null evidence.
 func (p *parse) summarise(faults engines.WriterFaults) ([]byte, format.Nulls) {
 	p.stats = format.AppendSplitOffsets(p.stats[:0], p.splitOffsets())
 	p.evidence = p.evidence[:0]
-	var scratch [2][8]byte
+	var (
+		c       format.Column
+		scratch [2][8]byte
+	)
 	for i := range p.columns {
-		c := p.columns[i].summary(&p.schema.stored[i], faults, &scratch)
+		p.columns[i].summary(&c, &p.schema.stored[i], faults, &scratch)
 		p.stats = c.AppendTo(p.stats)
 		p.evidence = append(p.evidence, byte(c.Evidence()))
 	}

@@ -30,6 +30,8 @@ type cursor struct {
 	buf    []byte
 	pos    int
 	failed bool
+	// recording, if set, is told of the values that may be different next time: those that are skipped, or read as any.
+	recording *layout
 }
 
 func (c *cursor) fail() { c.failed, c.pos = true, len(c.buf) }
@@ -56,10 +58,9 @@ func (c *cursor) uvarint() uint64 {
 	return 0
 }
 
-func (c *cursor) varint() int64 {
-	u := c.uvarint()
-	return int64(u>>1) ^ -int64(u&1)
-}
+func (c *cursor) varint() int64 { return unzigzag(c.uvarint()) }
+
+func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 
 func (c *cursor) take(n uint64) []byte {
 	if n > uint64(len(c.buf)-c.pos) {
@@ -71,6 +72,26 @@ func (c *cursor) take(n uint64) []byte {
 }
 
 func (c *cursor) binary() []byte { return c.take(c.uvarint()) }
+
+func (c *cursor) anyInteger(slot uint8) int64 {
+	from := c.pos
+	v := c.varint()
+	c.record(from, integerHole, slot)
+	return v
+}
+
+func (c *cursor) anyBinary(slot uint8) []byte {
+	from := c.pos
+	v := c.binary()
+	c.record(from, binaryHole, slot)
+	return v
+}
+
+func (c *cursor) record(from int, kind hole, slot uint8) {
+	if c.recording != nil {
+		c.recording.record(c.buf, from, c.pos, kind, slot)
+	}
+}
 
 // field reads the header of the field after the one numbered last. At the struct's end the type is tStop.
 func (c *cursor) field(last int) (id int, kind byte) {
@@ -116,15 +137,17 @@ func (c *cursor) skip(kind byte, depth int) {
 	case tByte:
 		c.byte()
 	case tI16, tI32, tI64:
-		c.uvarint()
+		c.anyInteger(ignored)
 	case tDouble:
 		c.take(8)
 	case tUUID:
 		c.take(16)
 	case tBinary:
-		c.binary()
+		c.anyBinary(ignored)
 	case tList, tSet:
-		c.skipList(depth + 1)
+		for n, element := c.list(); n > 0 && !c.failed; n-- {
+			c.skipElement(element, depth+1)
+		}
 	case tMap:
 		if n := c.uvarint(); n > 0 {
 			for kinds := c.byte(); n > 0 && !c.failed; n-- {
@@ -133,39 +156,11 @@ func (c *cursor) skip(kind byte, depth int) {
 			}
 		}
 	case tStruct:
-		c.skipFields(depth + 1)
+		for _, field := c.field(0); field != tStop; _, field = c.field(0) {
+			c.skip(field, depth+1)
+		}
 	default:
 		c.fail()
-	}
-}
-
-// Most of what is skipped is integers, so the two loops below pass over those without a call.
-
-func isInteger(kind byte, depth int) bool {
-	return kind >= tI16 && kind <= tI64 && depth <= maxThriftDepth
-}
-
-func (c *cursor) skipList(depth int) {
-	for n, element := c.list(); n > 0 && !c.failed; n-- {
-		if isInteger(element, depth) && c.pos < len(c.buf) && c.buf[c.pos] < 0x80 {
-			c.pos++
-		} else {
-			c.skipElement(element, depth)
-		}
-	}
-}
-
-func (c *cursor) skipFields(depth int) {
-	for {
-		if rest := c.buf[c.pos:]; len(rest) >= 2 && rest[0] >= 0x10 && isInteger(rest[0]&0x0f, depth) && rest[1] < 0x80 {
-			c.pos += 2
-			continue
-		}
-		_, kind := c.field(0)
-		if kind == tStop {
-			return
-		}
-		c.skip(kind, depth)
 	}
 }
 

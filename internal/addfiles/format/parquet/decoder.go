@@ -46,6 +46,11 @@ type Decoder struct {
 	lastSchema *schema
 	lastNulls  format.Nulls
 
+	// latest has the last chunk of each column, and orders is what lastOrders says.
+	latest     []chunk
+	orders     []declaredOrder
+	lastOrders []byte
+
 	columns         []accumulator
 	offsets         []int64
 	stats, evidence []byte

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	spec "github.com/parquet-go/parquet-go/format"
-
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
@@ -33,9 +31,9 @@ func (p *parse) reject(f *finding.Finding) {
 }
 
 func (p *parse) fileMetaData() (createdBy []byte) {
-	// Thrift allows any order of fields, but these two can only be read after the schema.
-	rowGroupsAt, ordersAt := -1, -1
-	haveRowGroups := false
+	// Thrift allows any order of fields, but the row groups can only be read after the schema.
+	rowGroupsAt := -1
+	haveRowGroups, haveOrders := false, false
 	for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
 		switch {
 		case id == 2 && kind == tList && p.schema == nil:
@@ -45,13 +43,14 @@ func (p *parse) fileMetaData() (createdBy []byte) {
 			haveRowGroups = true
 		case id == 6 && kind == tBinary:
 			createdBy = p.binary()
+		case id == 7 && kind == tList:
+			p.readOrders()
+			haveOrders = true
 		case id == 8:
 			p.reject(finding.New(finding.EncryptedFile, "its columns are encrypted"))
 		default:
 			if id == 4 && kind == tList {
 				rowGroupsAt = p.pos
-			} else if id == 7 && kind == tList {
-				ordersAt = p.pos
 			}
 			p.skip(kind, 0)
 		}
@@ -64,9 +63,8 @@ func (p *parse) fileMetaData() (createdBy []byte) {
 		p.pos = rowGroupsAt
 		p.rowGroups()
 	}
-	if ordersAt >= 0 && !p.failed {
-		p.pos = ordersAt
-		p.columnOrders()
+	if haveOrders {
+		p.applyOrders()
 	}
 	return createdBy
 }
@@ -93,6 +91,7 @@ func (p *parse) readSchema() {
 	}
 	p.columns = slices.Grow(p.columns[:0], len(p.schema.stored))[:len(p.schema.stored)]
 	clear(p.columns)
+	p.latest = append(p.latest, make([]chunk, max(len(p.columns)-len(p.latest), 0))...)
 	p.offsets = p.offsets[:0]
 }
 
@@ -133,14 +132,14 @@ func (p *parse) rowGroup() {
 		p.rows += rows
 		p.offsets = append(p.offsets, offset)
 		for i := range p.columns {
-			if leaf := &p.schema.stored[i]; !p.columns[i].fold(leaf, rows) {
+			if leaf := &p.schema.stored[i]; !p.columns[i].fold(&p.latest[i], leaf, rows) {
 				p.reject(format.Corrupt("a row group stores column %q as another type than the schema says", leaf.Path))
 			}
 		}
 	}
 }
 
-// chunks reads a row group's columns into the accumulators' current chunks.
+// chunks reads a row group's columns into p.latest.
 func (p *parse) chunks() (count int, offset int64) {
 	count = p.structs()
 	for i := 0; i < count && !p.failed; i++ {
@@ -148,108 +147,47 @@ func (p *parse) chunks() (count int, offset int64) {
 			p.skip(tStruct, 2)
 			continue
 		}
-		p.columnChunk(&p.columns[i].chunk)
+		p.columnChunk(&p.latest[i])
 	}
 	if count > 0 && len(p.columns) > 0 {
-		first := &p.columns[0].chunk
-		offset = first.dataOffset
-		if first.dictionaryOffset > 0 && first.dictionaryOffset < offset {
-			offset = first.dictionaryOffset
+		first := &p.latest[0].numbers
+		offset = first[dataOffset]
+		if first[dictionaryOffset] > 0 && first[dictionaryOffset] < offset {
+			offset = first[dictionaryOffset]
 		}
 	}
 	return count, offset
 }
 
-func (p *parse) columnChunk(c *chunk) {
-	*c = chunk{physical: -1, values: -1, nulls: -1, nans: -1}
-	for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
-		switch {
-		case id == 1 && kind == tBinary:
-			if len(p.binary()) > 0 {
-				p.reject(format.Corrupt("it is a summary whose row groups lie in other files"))
-			}
-		case id == 3 && kind == tStruct:
-			p.columnMetaData(c)
-		case id == 8 || id == 9:
-			p.reject(finding.New(finding.EncryptedFile, "its columns are encrypted"))
-		default:
-			p.skip(kind, 3)
+// readOrders keeps the bytes that it has read, since the next file will have the same.
+func (p *parse) readOrders() {
+	if len(p.lastOrders) > 0 && bytes.HasPrefix(p.buf[p.pos:], p.lastOrders) {
+		p.pos += len(p.lastOrders)
+		return
+	}
+	start := p.pos
+	p.orders, p.lastOrders = p.orders[:0], p.lastOrders[:0]
+	for n := p.structs(); n > 0 && !p.failed; n-- {
+		var order declaredOrder
+		for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
+			order.ofType, order.total = order.ofType || id == 1, order.total || id == 2
+			p.skip(kind, 2)
 		}
+		p.orders = append(p.orders, order)
+	}
+	if !p.failed {
+		p.lastOrders = append(p.lastOrders, p.buf[start:p.pos]...)
 	}
 }
 
-func (p *parse) columnMetaData(c *chunk) {
-	for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
-		switch {
-		case kind == tI32 || kind == tI64:
-			v := p.varint()
-			switch id {
-			case 1:
-				c.physical = v
-			case 4:
-				p.noteCodec(spec.CompressionCodec(v))
-			case 5:
-				c.values = v
-			case 7:
-				c.size = v
-				if v < 0 || v > p.dataEnd {
-					p.reject(format.Corrupt("the footer describes a column of %d bytes, but only %d precede it", v, p.dataEnd))
-				}
-			case 9:
-				c.dataOffset = v
-			case 11:
-				c.dictionaryOffset = v
-			}
-		case id == 2 && kind == tList && c.physical == int64(spec.Boolean):
-			p.booleanEncodings()
-		case id == 12 && kind == tStruct:
-			p.statistics(c)
-		default:
-			p.skip(kind, 4)
-		}
-	}
-}
+// declaredOrder is the order that the type defines, IEEE 754's total order, or neither.
+type declaredOrder struct{ ofType, total bool }
 
-func (p *parse) statistics(c *chunk) {
-	for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
-		switch {
-		case kind == tBinary:
-			v := p.binary()
-			switch id {
-			case 1:
-				c.legacy.max = v
-			case 2:
-				c.legacy.min = v
-			case 5:
-				c.modern.max = v
-			case 6:
-				c.modern.min = v
-			}
-		case id == 3 && kind == tI64:
-			c.nulls = p.varint()
-		case id == 9 && kind == tI64:
-			c.nans = p.varint()
-		case (id == 7 || id == 8) && kind == tFalse:
-			c.inexact = true
-		default:
-			p.skip(kind, 5)
-		}
-	}
-}
-
-func (p *parse) columnOrders() {
-	count := p.structs()
+func (p *parse) applyOrders() {
 	for i := range p.columns {
 		p.columns[i].order = unknownOrder
-		if count != len(p.columns) {
-			continue
-		}
-		for id, kind := p.field(0); kind != tStop; id, kind = p.field(id) {
-			// 1 is the order that the type defines, 2 is IEEE 754's total order.
-			if id == 1 || id == 2 && p.schema.stored[i].encoding.floating() {
-				p.columns[i].order = knownOrder
-			}
-			p.skip(kind, 2)
+		if len(p.orders) == len(p.columns) && (p.orders[i].ofType || p.orders[i].total && p.schema.stored[i].encoding.floating()) {
+			p.columns[i].order = knownOrder
 		}
 	}
 }

@@ -6,13 +6,14 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 )
 
-func (p *parse) noteCodec(codec spec.CompressionCodec) {
+func quirksOf(codec spec.CompressionCodec) engines.Quirks {
 	switch codec {
 	case spec.Brotli, spec.LZO:
-		p.quirks |= engines.RareCodec
+		return engines.RareCodec
 	case spec.Lz4:
-		p.quirks |= engines.OldLZ4
+		return engines.OldLZ4
 	default:
+		return 0
 	}
 }
 
@@ -22,7 +23,7 @@ func (p *parse) allQuirks(faults engines.WriterFaults) engines.Quirks {
 		p.quirks &^= engines.OldLZ4
 	}
 	for i := range p.columns {
-		if last := &p.columns[i].chunk; last.modern.min == nil && last.legacy.min != nil && p.schema.stored[i].encoding == decimalBytes {
+		if last := &p.latest[i].bounds; last[modernMin] == nil && last[legacyMin] != nil && p.schema.stored[i].encoding == decimalBytes {
 			p.quirks |= engines.SignedDecimalBounds
 		}
 	}
@@ -30,7 +31,7 @@ func (p *parse) allQuirks(faults engines.WriterFaults) engines.Quirks {
 }
 
 // booleanEncodings reads the encodings of a boolean chunk. RLE is listed for the levels too, so it is the lack of PLAIN that tells.
-func (p *parse) booleanEncodings() {
+func (p *parse) booleanEncodings() engines.Quirks {
 	count, kind := p.list()
 	if count > 0 && kind != tI32 {
 		p.fail()
@@ -39,7 +40,8 @@ func (p *parse) booleanEncodings() {
 	for ; count > 0 && !p.failed; count-- {
 		plain = p.varint() == int64(spec.Plain) || plain
 	}
-	if !plain {
-		p.quirks |= engines.RunLengthBooleans
+	if plain {
+		return 0
 	}
+	return engines.RunLengthBooleans
 }
