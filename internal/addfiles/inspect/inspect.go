@@ -135,7 +135,12 @@ func (in *Inspector) Inspect(ctx context.Context, space, scratch *spill.Space, r
 		}
 		return err
 	})
-	if err := (&reading{Options: in.Options, request: request, readers: readers, queue: q}).readAll(ctx); err != nil {
+	work := &reading{Options: in.Options, request: request, readers: readers, queue: q, batchSize: 1}
+	if location.IsLocal(first.Path) {
+		// Each reader still gets several batches, so that none is left with much to do at the end.
+		work.batchSize = min(1+request.Diff.New/(8*cap(readers.idle)), largestBatch)
+	}
+	if err := work.readAll(ctx); err != nil {
 		return spill.Run[File]{}, err
 	}
 	files, err := q.finish()

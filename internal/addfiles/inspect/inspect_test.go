@@ -172,7 +172,7 @@ func TestASlowReadLetsOthersGoOnWithinBoundsAndKeepsTheOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLake(withRows(1), withRows(2), withRows(3), withRows(4), withRows(5))
 		// More registered files than may wait lie between the fourth file and the last.
-		for i := range mostWaiting/slotSize + 1 {
+		for i := range mostWaiting/fileSize + 1 {
 			l.files = append(l.files, diff.File{File: source.File{Path: fmt.Sprint(l.files[3].Path, "-", i)}, State: diff.Unchanged})
 		}
 		var started atomic.Int64

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"sync"
@@ -13,7 +12,10 @@ import (
 const (
 	// mostWaiting bounds the bytes of the files that wait for an earlier one, whose read is slow.
 	mostWaiting = 8 << 20
-	slotSize    = 256
+	fileSize    = 256
+	// largestBatch is enough for the queue's lock to cost nothing beside the reads of local files.
+	largestBatch = 32
+	mostSpare    = 64
 )
 
 // queue hands out the files that lack facts, and writes all files in their order however the reads overtake one another.
@@ -24,21 +26,32 @@ type queue struct {
 	mu sync.Mutex
 	in *spill.Cursor[diff.File]
 	// recall fills in the facts that need no read.
-	recall  func(*File) error
-	out     *spill.Writer[File]
-	stats   *spill.BlobWriter
-	waiting []*slot
-	// size is that of the complete files among those that wait, and claims counts the files handed out.
+	recall func(*File) error
+	out    *spill.Writer[File]
+	stats  *spill.BlobWriter
+	// waiting are in the order of their files. The spare ones have been written, and are used again.
+	waiting, spare []*batch
+	// size is that of the complete batches among those that wait, and claims counts the files handed out.
 	size, claims int
 	ended        bool
 	err          error
 }
 
-// slot is a file between being claimed and being written. Until it is complete, it belongs to its reader.
-type slot struct {
-	file     File
+// batch is consecutive files between being claimed and being written. Until it is complete, it belongs to its reader.
+type batch struct {
+	files []File
+	// stats holds the files' statistics, which come in buffers that are used again.
+	stats    []byte
 	complete bool
 }
+
+func (b *batch) keepStats(f *File) {
+	start := len(b.stats)
+	b.stats = append(b.stats, f.Facts.Stats...)
+	f.Facts.Stats = b.stats[start:]
+}
+
+func (b *batch) size() int { return fileSize*len(b.files) + len(b.stats) }
 
 func newQueue(space, scratch *spill.Space, files spill.Run[diff.File], recall func(*File) error) *queue {
 	return &queue{
@@ -47,54 +60,76 @@ func newQueue(space, scratch *spill.Space, files spill.Run[diff.File], recall fu
 	}
 }
 
-// claim returns nil if no file is left, or if too many wait.
-func (q *queue) claim() *slot {
+// claim returns a batch in which at least one file lacks facts, and at most so many. It returns nil if no file is left, or if too many wait.
+func (q *queue) claim(most int) *batch {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.ended && q.size < mostWaiting {
-		f := q.in.Next()
-		if f == nil || q.err != nil {
-			q.ended = true
-			close(q.exhausted)
-			break
+		b := q.newBatch()
+		if lacking := q.fill(b, most); lacking > 0 {
+			q.claims += lacking
+			return b
 		}
-		s := &slot{file: File{File: *f}}
-		q.waiting = append(q.waiting, s)
-		q.err = q.recall(&s.file)
-		if s.file.wantsFacts() {
-			q.claims++
-			return s
-		}
-		q.write(s)
+		q.write(b)
 	}
 	return nil
 }
 
-// complete takes a slot back, with its facts.
-func (q *queue) complete(s *slot) error {
+func (q *queue) newBatch() *batch {
+	var b *batch
+	if last := len(q.spare) - 1; last >= 0 {
+		b, q.spare = q.spare[last], q.spare[:last]
+		*b = batch{files: b.files[:0], stats: b.stats[:0]}
+	} else {
+		b = &batch{}
+	}
+	q.waiting = append(q.waiting, b)
+	return b
+}
+
+func (q *queue) fill(b *batch, most int) (lacking int) {
+	for lacking < most && len(b.files) < largestBatch {
+		next := q.in.Next()
+		if next == nil || q.err != nil {
+			q.ended = true
+			close(q.exhausted)
+			break
+		}
+		b.files = append(b.files, File{File: *next})
+		f := &b.files[len(b.files)-1]
+		q.err = q.recall(f)
+		if f.wantsFacts() {
+			lacking++
+		} else {
+			b.keepStats(f)
+		}
+	}
+	return lacking
+}
+
+// complete takes a batch back, with its facts.
+func (q *queue) complete(b *batch) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.write(s)
+	q.write(b)
 	return q.err
 }
 
-// write marks a slot as complete, and writes those that no longer wait for an earlier one.
-func (q *queue) write(s *slot) {
-	weight := func(s *slot) int { return slotSize + len(s.file.Facts.Stats) }
-	s.complete = true
-	q.size += weight(s)
+// write marks a batch as complete, and writes those that no longer wait for an earlier one.
+func (q *queue) write(b *batch) {
+	b.complete = true
+	q.size += b.size()
 	wasFull := q.size >= mostWaiting
 	for len(q.waiting) > 0 && q.waiting[0].complete {
 		first := q.waiting[0]
 		q.waiting[0], q.waiting = nil, q.waiting[1:]
-		q.size -= weight(first)
-		if q.err == nil {
-			q.err = q.store(first.file)
+		q.size -= first.size()
+		for i := 0; i < len(first.files) && q.err == nil; i++ {
+			q.err = q.store(&first.files[i])
 		}
-	}
-	if len(q.waiting) > 0 && q.waiting[0].file.Path < s.file.Path {
-		// It has to wait, and its statistics lie in a buffer that is used again.
-		s.file.Facts.Stats = bytes.Clone(s.file.Facts.Stats)
+		if len(q.spare) < mostSpare {
+			q.spare = append(q.spare, first)
+		}
 	}
 	if wasFull && q.size < mostWaiting {
 		select {
@@ -104,11 +139,11 @@ func (q *queue) write(s *slot) {
 	}
 }
 
-func (q *queue) store(f File) (err error) {
+func (q *queue) store(f *File) (err error) {
 	if len(f.Facts.Stats) > 0 {
 		f.Stats, err = q.stats.Put(f.Facts.Stats)
 	}
-	return cmp.Or(err, q.out.Add(f))
+	return cmp.Or(err, q.out.Add(*f))
 }
 
 // awaitRoom waits until a claim may succeed. It returns false if none ever will.

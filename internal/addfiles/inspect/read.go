@@ -19,6 +19,8 @@ type reading struct {
 	readers *readers
 	queue   *queue
 	tail    tailGuess
+	// batchSize is the number of files that a reader claims at once.
+	batchSize int
 }
 
 // readAll reads the files that the queue hands out.
@@ -35,7 +37,7 @@ func (t *reading) readAll(ctx context.Context) error {
 }
 
 func (t *reading) readOne(ctx context.Context) error {
-	next := t.queue.claim()
+	next := t.queue.claim(1)
 	if next == nil {
 		return nil
 	}
@@ -44,7 +46,7 @@ func (t *reading) readOne(ctx context.Context) error {
 		return ctx.Err()
 	case r := <-t.readers.idle:
 		defer func() { t.readers.idle <- r }()
-		return t.read(ctx, r, next)
+		return t.readBatch(ctx, r, next)
 	}
 }
 
@@ -57,11 +59,11 @@ func (t *reading) readRest(ctx context.Context) error {
 		case <-poolCtx.Done():
 		case <-t.queue.exhausted:
 		case r := <-t.readers.idle:
-			first := t.queue.claim()
+			first := t.queue.claim(t.batchSize)
 			pool.Go(finding.Guarded(func() error {
 				defer func() { t.readers.idle <- r }()
-				for next := first; next != nil; next = t.queue.claim() {
-					if err := t.read(poolCtx, r, next); err != nil {
+				for next := first; next != nil; next = t.queue.claim(t.batchSize) {
+					if err := t.readBatch(poolCtx, r, next); err != nil {
 						return err
 					}
 				}
@@ -73,10 +75,21 @@ func (t *reading) readRest(ctx context.Context) error {
 	return cmp.Or(err, ctx.Err())
 }
 
-// read returns an error only if the whole table cannot go on.
-func (t *reading) read(ctx context.Context, r *reader, s *slot) error {
+// readBatch returns an error only if the whole table cannot go on.
+func (t *reading) readBatch(ctx context.Context, r *reader, b *batch) error {
+	for i := range b.files {
+		if f := &b.files[i]; f.wantsFacts() {
+			if err := t.read(ctx, r, f); err != nil {
+				return err
+			}
+			b.keepStats(f)
+		}
+	}
+	return t.queue.complete(b)
+}
+
+func (t *reading) read(ctx context.Context, r *reader, f *File) error {
 	defer r.release()
-	f := &s.file
 	r.ctx, r.object = ctx, store.Object{Path: f.Path, Size: f.Size, ModTime: f.ModTime, ETag: f.ETag}
 	r.decoder.CountAvroRows, r.decoder.TailNeeded = t.request.CountAvroRows, 0
 	err := finding.Guarded(func() (err error) {
@@ -97,7 +110,7 @@ func (t *reading) read(ctx context.Context, r *reader, s *slot) error {
 		t.readers.lastTail.Store(withRoom(needed))
 	}
 	t.request.Done(1)
-	return t.queue.complete(s)
+	return nil
 }
 
 func (t *reading) tailFor(path string) int64 {

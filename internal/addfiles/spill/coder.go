@@ -3,6 +3,7 @@ package spill
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
 )
 
@@ -23,7 +24,8 @@ type pointerTo[T any] interface {
 // Coder writes the fields of records to a block, or reads them from one.
 type Coder struct {
 	reading bool
-	buf     []byte
+	// in is the block that is being read, up to pos, and buf the one being written. The other is nil.
+	in, buf []byte
 	pos     int
 	damaged bool
 
@@ -40,31 +42,48 @@ func (c *Coder) record(r Record) {
 	r.Transcode(c)
 }
 
+// A number below wide takes one byte. Any other takes wide plus its length, and then its bytes from the lowest.
+const wide = 0xf7
+
 // number transcodes the bits of n. Most numbers are small, and every field has one, so that case comes first.
 func (c *Coder) number(n uint64) uint64 {
-	if !c.reading {
-		c.buf = binary.AppendUvarint(c.buf, n)
+	if pos := c.pos; uint(pos) < uint(len(c.in)) && c.in[pos] < wide {
+		c.pos++
+		return uint64(c.in[pos])
+	}
+	if n < wide && len(c.buf) < cap(c.buf) {
+		c.buf = c.buf[:len(c.buf)+1]
+		c.buf[len(c.buf)-1] = byte(n)
 		return n
 	}
-	if c.pos < len(c.buf) && c.buf[c.pos] < 0x80 {
-		c.pos++
-		return uint64(c.buf[c.pos-1])
+	return c.anyNumber(n)
+}
+
+func (c *Coder) anyNumber(n uint64) uint64 {
+	if !c.reading {
+		length := (bits.Len64(n) + 7) / 8
+		end := len(c.buf) + 1 + length
+		c.buf = binary.LittleEndian.AppendUint64(append(c.buf, wide+byte(length)), n)[:end]
+		return n
 	}
-	n, size := binary.Uvarint(c.buf[c.pos:])
-	c.damaged = c.damaged || size <= 0
-	c.pos += max(size, 0)
-	return n
+	rest := c.in[c.pos:]
+	if len(rest) <= 8 {
+		rest = append(rest[:len(rest):len(rest)], make([]byte, 9)...)
+	}
+	length := int(rest[0] - wide)
+	c.take(1 + length)
+	return binary.LittleEndian.Uint64(rest[1:]) & (1<<(8*uint(length)) - 1)
 }
 
 // count transcodes a number that is not negative.
 func (c *Coder) count(n int) int { return int(c.number(uint64(n)) & math.MaxInt) }
 
 func (c *Coder) take(n int) []byte {
-	if n > len(c.buf)-c.pos {
+	if n > len(c.in)-c.pos {
 		c.damaged, n = true, 0
 	}
 	c.pos += n
-	return c.buf[c.pos-n : c.pos : c.pos]
+	return c.in[c.pos-n : c.pos : c.pos]
 }
 
 // Int transcodes a number.
@@ -74,16 +93,15 @@ func (c *Coder) Int(v *int64) {
 
 // Bool transcodes a flag.
 func (c *Coder) Bool(v *bool) {
-	var n uint8
+	var n uint64
 	if *v {
 		n = 1
 	}
-	Byte(c, &n)
-	*v = n == 1
+	*v = c.number(n) == 1
 }
 
 // Byte transcodes a small enumeration.
-func Byte[T ~uint8](c *Coder, v *T) { *v = T(c.count(int(*v))) }
+func Byte[T ~uint8](c *Coder, v *T) { *v = T(c.number(uint64(*v))) }
 
 // Text transcodes a string as its difference from the text in its place in the record before. Sorted
 // paths take few bytes that way, and a text that repeats is neither stored nor allocated again.
@@ -94,7 +112,7 @@ func Text[T ~string](c *Coder, v *T) {
 	before := &c.previous[c.slot]
 	c.slot++
 	switch {
-	case c.reading && c.pos < len(c.buf) && c.buf[c.pos] == sameText:
+	case uint(c.pos) < uint(len(c.in)) && c.in[c.pos] == sameText:
 		c.pos++
 		*v = T(*before)
 	case c.reading:
@@ -169,8 +187,8 @@ func Bytes[T ~[]byte](c *Coder, v *T) {
 func List[T any](c *Coder, v *[]T, element func(*Coder, *T)) {
 	n := c.count(len(*v))
 	if c.reading && n > 0 {
-		c.damaged = c.damaged || n > len(c.buf)
-		*v = make([]T, min(n, len(c.buf)))
+		c.damaged = c.damaged || n > len(c.in)
+		*v = make([]T, min(n, len(c.in)))
 	}
 	for i := range *v {
 		element(c, &(*v)[i])

@@ -1,7 +1,6 @@
 package spill
 
 import (
-	"cmp"
 	"container/heap"
 	"slices"
 	"strings"
@@ -101,7 +100,8 @@ func (h heads[T]) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *heads[T]) Push(v any)   { *h = append(*h, v.(*head[T])) }
 
 func (h heads[T]) Less(i, j int) bool {
-	return cmp.Or(strings.Compare(h[i].key, h[j].key), h[i].rank-h[j].rank) < 0
+	order := strings.Compare(h[i].key, h[j].key)
+	return order < 0 || order == 0 && h[i].rank < h[j].rank
 }
 
 func (h *heads[T]) Pop() any {

@@ -125,7 +125,7 @@ func (c *Cursor[T]) decode() bool {
 		next := c.rest.blocks[0]
 		c.rest.blocks, c.inBlock = c.rest.blocks[1:], next.records
 		c.coder = Coder{reading: true, shared: next.shared, previous: c.coder.previous[:0]}
-		c.coder.buf, c.err = next.read()
+		c.coder.in, c.err = next.read()
 	}
 	if c.err != nil {
 		return false

@@ -1,7 +1,6 @@
 package spill
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -39,32 +38,45 @@ func (s *Sorter[T]) Add(v T) error {
 
 // Flush moves the records that wait in memory to the space. The user of many sorters calls it to bound their sum.
 func (s *Sorter[T]) Flush() error {
-	if len(s.buffer) == 0 {
-		return nil
-	}
-	type keyed struct {
-		key   string
-		index int
-	}
 	records := s.buffer
 	s.buffer = nil
-	order := make([]keyed, len(records))
-	for i := range records {
-		order[i] = keyed{recordOf(&records[i]).Key(), i}
+	if len(records) == 0 {
+		return nil
 	}
-	slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(strings.Compare(a.key, b.key), a.index-b.index) })
-	if s.distinct {
-		order = slices.CompactFunc(order, func(a, b keyed) bool { return a.key == b.key })
+	if len(records) == sortedAtOnce {
+		s.buffer = records[:0] // As many may follow.
+	}
+	keys := make([]string, len(records))
+	for i := range records {
+		keys[i] = recordOf(&records[i]).Key()
 	}
 	w := &Writer[T]{space: s.space}
-	for _, k := range order {
-		if err := w.Add(records[k.index]); err != nil {
+	for _, i := range order(keys, s.distinct) {
+		if err := w.Add(records[i]); err != nil {
 			return err
 		}
 	}
 	run, err := w.Finish()
 	s.sorted = append(s.sorted, run)
 	return err
+}
+
+// order returns the positions of the keys from the least to the greatest. Equal keys keep their order, or leave only their first.
+func order(keys []string, distinct bool) []int32 {
+	positions := make([]int32, len(keys))
+	for i := range positions {
+		positions[i] = int32(i)
+	}
+	slices.SortFunc(positions, func(a, b int32) int {
+		if by := strings.Compare(keys[a], keys[b]); by != 0 {
+			return by
+		}
+		return int(a) - int(b)
+	})
+	if distinct {
+		return slices.CompactFunc(positions, func(a, b int32) bool { return keys[a] == keys[b] })
+	}
+	return positions
 }
 
 // Finish returns the run of all records so far. More may be added after it.
