@@ -34,12 +34,36 @@ func (b *FileSetBuilder) Add(path string, version uint64) {
 
 // Finish returns the set.
 func (b *FileSetBuilder) Finish() FileSet {
-	slices.SortFunc(b.members, func(x, y member) int { return cmp.Compare(x.pathHash(), y.pathHash()) })
 	set := slices.Grow(FileSet(nil), len(b.members)*memberSize)
-	for _, m := range b.members {
+	for _, m := range b.sorted() {
 		set = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(set, m.pathHash()), m.version)
 	}
 	return set
+}
+
+// sorted deals the members into buckets by the top of their hashes, which leaves only a few in each to compare.
+func (b *FileSetBuilder) sorted() []member {
+	// next is where a bucket's next member goes.
+	next := make([]int32, len(b.members)/4+1)
+	bucketOf := func(m member) uint64 { return uint64(m.high) * uint64(len(next)) >> 32 }
+	for _, m := range b.members {
+		next[bucketOf(m)]++
+	}
+	var start int32
+	for i, count := range next {
+		next[i], start = start, start+count
+	}
+	sorted := make([]member, len(b.members))
+	for _, m := range b.members {
+		sorted[next[bucketOf(m)]] = m
+		next[bucketOf(m)]++
+	}
+	start = 0
+	for _, end := range next {
+		slices.SortFunc(sorted[start:end], func(x, y member) int { return cmp.Compare(x.pathHash(), y.pathHash()) })
+		start = end
+	}
+	return sorted
 }
 
 func (s FileSet) pathHash(i int) uint64 { return binary.BigEndian.Uint64(s[i*memberSize:]) }

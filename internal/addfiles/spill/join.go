@@ -9,7 +9,7 @@ type Lookup[T any] struct {
 
 // Lookup starts at the first record.
 func (r Run[T]) Lookup() *Lookup[T] {
-	l := &Lookup[T]{next: head[T]{cursor: r.Cursor()}}
+	l := &Lookup[T]{next: head[T]{cursor: r.whole()}}
 	l.next.advance()
 	return l
 }

@@ -50,7 +50,7 @@ func EachDistinct[T any](runs []Run[T], visit func(*T) error) error {
 func eachMerged[T any](runs []Run[T], distinct bool, visit func(*T) error) error {
 	var waiting heads[T]
 	for i, r := range runs {
-		h := &head[T]{cursor: r.Cursor(), rank: i}
+		h := &head[T]{cursor: r.whole(), rank: i}
 		if h.advance() {
 			heap.Push(&waiting, h)
 		} else if err := h.cursor.Err(); err != nil {
@@ -78,7 +78,7 @@ func eachMerged[T any](runs []Run[T], distinct bool, visit func(*T) error) error
 
 // head is the next record of one run.
 type head[T any] struct {
-	cursor *Cursor[T]
+	cursor sequence[T]
 	record *T
 	key    string
 	rank   int
@@ -87,7 +87,7 @@ type head[T any] struct {
 func (h *head[T]) advance() bool {
 	h.record = h.cursor.Next()
 	if h.record != nil {
-		h.key = h.cursor.record.Key()
+		h.key = recordOf(h.record).Key()
 	}
 	return h.record != nil
 }

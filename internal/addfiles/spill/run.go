@@ -53,7 +53,7 @@ func (r Run[T]) Slice(from, to int) Run[T] {
 
 // Each visits the records in order, until visit fails. The pointer is valid during the call; a copy of the record stays valid.
 func (r Run[T]) Each(visit func(*T) error) error {
-	c := r.Cursor()
+	c := r.whole()
 	for record := c.Next(); record != nil; record = c.Next() {
 		if err := visit(record); err != nil {
 			return err
