@@ -233,3 +233,23 @@ func TestReadsInFlightAreBoundedAndAnInterruptIsAnError(t *testing.T) {
 		}
 	})
 }
+
+func TestLocalFilesKeepTheirOrderAndStatisticsInBatches(t *testing.T) {
+	l, contents := newLake(), [][]byte{withRows(1), withRows(2), withRows(3)}
+	var want []string
+	for i := range 2000 {
+		path := fmt.Sprintf("/lake/t/%05d", i)
+		l.Put(path, contents[i%3], time.Unix(1, 0))
+		o := must(l.Stat(t.Context(), path))
+		f, rows := diff.File{File: source.File{Path: path, Version: source.Version{Size: o.Size, ModTime: o.ModTime, ETag: o.ETag}}}, 1+i%3
+		if i%7 == 0 || i/100 == 5 {
+			f.State, rows = diff.Unchanged, 0
+		}
+		l.files, want = append(l.files, f), append(want, fmt.Sprint(rows))
+	}
+	files := l.inspect(t, Options{MaxReads: 3}, l.request(t))
+	wantOwnStats(t, files)
+	if got := gist(t, files); got != strings.Join(want, " ") {
+		t.Errorf("got %s", got)
+	}
+}
