@@ -22,21 +22,34 @@ type Input struct {
 	Admission     Admission
 }
 
-// Admission says which new files a run takes up. The others are left out of the diff. The zero Admission takes all.
+// Admission says which files a run takes up. The zero Admission takes all.
 type Admission struct {
 	AsOf source.Cutoff
 	// Admits, if set, is asked about each new file that is not too late. It must be pure.
 	Admits func(table, path string) bool
+	// Releases, if set, is asked about each live file that is to leave its table. It must be pure.
+	Releases func(table, path string) bool
+}
+
+// StateOf returns New, Late or Unadmitted for a file that a table lacks.
+func (a Admission) StateOf(table string, f *source.File) FileState {
+	switch {
+	case a.AsOf.Excludes(f.ModTime):
+		return Late
+	case a.Admits != nil && !a.Admits(table, f.Path):
+		return Unadmitted
+	}
+	return New
 }
 
 // Diff is a table's files with their states.
 type Diff struct {
 	Files spill.Run[File]
-	// New counts those of that state, and Late the new ones that the cut-off left out.
-	New, Late int
-	// Duplicates counts those of that state.
-	Duplicates int
-	// Unmatched counts the entries of the history that are about no file of the diff and that no trace accounts for.
+	// Live and Retired are the whole history, be its files among Files or not.
+	Live, Retired spill.Run[Entry]
+	// New, Late, Unadmitted and Duplicates count the files of those states.
+	New, Late, Unadmitted, Duplicates int
+	// Unmatched counts the entries of the history that are about no file of the diff.
 	Unmatched int
 	// HasExternalFiles is set if the table has or had files from outside both the source and its own location.
 	HasExternalFiles bool
@@ -71,26 +84,24 @@ type part struct {
 func Compare(space *spill.Space, in Input) (Diff, error) {
 	c := &comparison{Input: in, scratch: space.Scratch()}
 	defer c.scratch.Release()
-	files, held, err := c.resolve()
+	files, err := c.resolve(space)
 	if err != nil {
 		return Diff{}, err
 	}
-	c.diff.Unmatched = held.Live.Len() + held.Retired.Len()
-	linked, retiredFiles := false, held.Retired.Lookup()
+	c.diff.Unmatched = c.diff.Live.Len() + c.diff.Retired.Len()
+	linked, retiredFiles := false, c.diff.Retired.Lookup()
 	c.diff.Files, err = spill.Write(space, func(add func(File) error) error {
-		return spill.Join(files, held.Live, func(listed *source.File, live []history.File) error {
+		return spill.Join(files, c.diff.Live, func(listed *source.File, live []Entry) error {
 			retired, err := retiredFiles.Find(listed.Path)
 			if err != nil {
 				return err
 			}
 			c.diff.Unmatched -= len(live) + len(retired)
 			f := classify(listed, live, retired)
-			if f.State == Duplicate {
-				c.diff.Duplicates++
+			if f.State == New {
+				f.State = in.Admission.StateOf(in.Source.Name, listed)
 			}
-			if f.State == New && !c.admit(&f) {
-				return nil
-			}
+			c.diff.Count(f.State)
 			linked = linked || f.Target != ""
 			return add(f)
 		})
@@ -99,6 +110,21 @@ func Compare(space *spill.Space, in Input) (Diff, error) {
 		err = c.markDuplicates(space)
 	}
 	return c.diff, err
+}
+
+// Count takes note of one more file.
+func (d *Diff) Count(state FileState) {
+	switch state {
+	case New:
+		d.New++
+	case Late:
+		d.Late++
+	case Unadmitted:
+		d.Unadmitted++
+	case Duplicate:
+		d.Duplicates++
+	default:
+	}
 }
 
 // comparison is the state of one call of Compare.
@@ -110,15 +136,17 @@ type comparison struct {
 
 var notFound = finding.New(finding.FileNotFound, "the source does not have it")
 
-// resolve applies the traces. It returns the source's files with those that it did not list but should have, and the history in the source's spelling.
-func (c *comparison) resolve() (files spill.Run[source.File], held history.Files, err error) {
+// resolve applies the traces. It gives the diff the history in the source's spelling, and returns the source's files with those that it did not list but should have.
+func (c *comparison) resolve(space *spill.Space) (files spill.Run[source.File], err error) {
 	if c.Traces.Len() == 0 {
-		return c.Source.Files, c.History, nil
+		stored := func(e *Entry) *history.File { return &e.File }
+		c.diff.Live, c.diff.Retired = spill.Widen(c.History.Live, stored), spill.Widen(c.History.Retired, stored)
+		return c.Source.Files, nil
 	}
 	unlisted := spill.NewDistinctSorter[source.File](c.scratch)
-	held.Live, err = c.respell(part{c.History.Live, true}, unlisted)
+	c.diff.Live, err = c.respell(space, part{c.History.Live, true}, unlisted)
 	if err == nil {
-		held.Retired, err = c.respell(part{c.History.Retired, false}, unlisted)
+		c.diff.Retired, err = c.respell(space, part{c.History.Retired, false}, unlisted)
 	}
 	if err == nil {
 		files, err = unlisted.Finish()
@@ -126,29 +154,29 @@ func (c *comparison) resolve() (files spill.Run[source.File], held history.Files
 	if err == nil {
 		files, err = spill.Merge(c.scratch, c.Source.Files, files)
 	}
-	return files, held, err
+	return files, err
 }
 
-// respell keeps the entries that are about a file of the diff, each under that file's path.
-func (c *comparison) respell(p part, unlisted *spill.Sorter[source.File]) (spill.Run[history.File], error) {
-	return spill.Sort(c.scratch, func(add func(history.File) error) error {
+func (c *comparison) respell(space *spill.Space, p part, unlisted *spill.Sorter[source.File]) (spill.Run[Entry], error) {
+	return spill.Sort(space, func(add func(Entry) error) error {
 		return spill.Join(p.files, c.Traces, func(stored *history.File, traces []source.Trace) error {
+			entry := Entry{File: *stored}
 			if len(traces) == 0 {
-				return add(*stored)
-			}
-			entry, trace := *stored, traces[0]
-			entry.Path = trace.File.Path
-			switch {
-			case trace.Whereabouts == source.Listed:
 				return add(entry)
-			case entry.IsDeleteFile:
-				return nil
+			}
+			trace := traces[0]
+			if trace.File.Path != entry.Path {
+				entry.As = trace.File.Path
+			}
+			switch {
+			case trace.Whereabouts == source.Listed, entry.IsDeleteFile:
 			case trace.Whereabouts == source.Elsewhere || !p.live:
 				c.diff.HasOtherFiles = true
-				c.diff.HasExternalFiles = c.diff.HasExternalFiles || trace.Whereabouts == source.Elsewhere && !c.isInTableLocation(entry.Path)
-				return nil
+				c.diff.HasExternalFiles = c.diff.HasExternalFiles || trace.Whereabouts == source.Elsewhere && !c.isInTableLocation(entry.Key())
+			default:
+				return cmp.Or(add(entry), unlisted.Add(c.recordOf(trace)))
 			}
-			return cmp.Or(add(entry), unlisted.Add(c.recordOf(trace)))
+			return add(entry)
 		})
 	})
 }
@@ -171,19 +199,25 @@ func (c *comparison) isInTableLocation(path string) bool {
 }
 
 // classify gives the same answer in whatever order the entries come.
-func classify(listed *source.File, live, retired []history.File) File {
-	f := File{File: *listed}
-	for _, e := range live {
-		f.weigh(e, stateBy(listed, e, true))
+func classify(listed *source.File, live, retired []Entry) File {
+	f, reused := File{File: *listed}, false
+	for i := range live {
+		f.weigh(&live[i].File, stateBy(listed, &live[i].File, true))
 	}
-	for _, e := range retired {
-		f.weigh(e, stateBy(listed, e, false))
+	for i := range retired {
+		e := &retired[i].File
+		if !e.IsWithdrawn() || e.IsDeleteFile {
+			f.weigh(e, stateBy(listed, e, false))
+			reused = true
+		}
+		f.Cleared = f.Cleared || e.Fate == history.Withdrawn
 	}
-	f.PathReused = f.State == New && len(retired) > 0
+	f.PathReused = f.State == New && reused
+	f.Cleared = f.State == New && f.Cleared && !reused
 	return f
 }
 
-func (f *File) weigh(e history.File, state FileState) {
+func (f *File) weigh(e *history.File, state FileState) {
 	if state != New && (precedence[state] > precedence[f.State] || state == f.State && e.Size > f.RegisteredSize) {
 		f.State, f.RegisteredSize, f.RegisteredRows = state, e.Size, e.Rows
 	}
@@ -192,7 +226,7 @@ func (f *File) weigh(e history.File, state FileState) {
 // precedence ranks what several entries may say of one file.
 var precedence = [...]int{New: 0, Retired: 1, Duplicate: 2, Unchanged: 3, Changed: 4, Gone: 5}
 
-func stateBy(f *source.File, e history.File, live bool) FileState {
+func stateBy(f *source.File, e *history.File, live bool) FileState {
 	resized := f.IsKnown() && f.Size != e.Size
 	switch {
 	case live && f.Problem != nil && f.Problem.Code == finding.FileNotFound:
@@ -207,17 +241,4 @@ func stateBy(f *source.File, e history.File, live bool) FileState {
 		return Unchanged
 	}
 	return Retired
-}
-
-// admit counts a new file, and reports whether the run takes it up.
-func (c *comparison) admit(f *File) bool {
-	switch a := c.Admission; {
-	case a.AsOf.Excludes(f.ModTime):
-		c.diff.Late++
-		return false
-	case a.Admits != nil && !a.Admits(c.Source.Name, f.Path):
-		return false
-	}
-	c.diff.New++
-	return true
 }

@@ -65,12 +65,12 @@ func describe(t *testing.T, d Diff) string {
 		}
 		return fmt.Sprint(f.Path, " ", f.State)
 	})
-	if counts[New] != d.New || counts[Duplicate] != d.Duplicates {
+	if counts[New] != d.New || counts[Duplicate] != d.Duplicates || counts[Late] != d.Late {
 		t.Errorf("the states %v are counted as %+v", counts, d)
 	}
-	for i, set := range []bool{d.HasOtherFiles, d.HasExternalFiles, d.Late > 0, d.Unmatched > 0} {
+	for i, set := range []bool{d.HasOtherFiles, d.HasExternalFiles, d.Unmatched > 0} {
 		if set {
-			parts = append(parts, []string{"others", "external", fmt.Sprint(d.Late, " late"), fmt.Sprint(d.Unmatched, " unmatched")}[i])
+			parts = append(parts, []string{"others", "external", fmt.Sprint(d.Unmatched, " unmatched")}[i])
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -88,11 +88,12 @@ func TestTheStateOfEachFile(t *testing.T) {
 		"a retired one is not taken for live":         {files: files{a}, retired: entries{held("a", 1)}, want: "a retired"},
 		"a retired path with another size is reused":  {files: files{a}, retired: entries{held("a", 2)}, want: "a reused"},
 		"until it is registered anew":                 {files: files{a}, live: entries{held("a", 1)}, retired: entries{held("a", 2)}, want: "a unchanged"},
+		"one that we took out is new again":           {files: files{a}, retired: entries{{Path: "a", Size: 1, Fate: history.Withdrawn}}, want: "a new"},
 		"a delete file is never data":                 {files: files{a}, live: entries{{Path: "a", Size: 1, IsDeleteFile: true}}, want: "a duplicate"},
 		"a live file that a whole list lacks is gone": {live: entries{held("a", 1)}, traces: absent, want: "a gone"},
 		"but not if the list has a gap":               {live: entries{held("a", 1)}, traces: absent, incomplete: true, want: "a unchanged"},
 		"without a trace nothing is gone":             {files: files{a}, live: entries{held("a", 1), held("b", 1)}, retired: entries{held("c", 1)}, want: "a unchanged, 2 unmatched"},
-		"a retired file may be absent":                {retired: entries{held("a", 1)}, traces: absent, want: "others"},
+		"a retired file may be absent":                {retired: entries{held("a", 1)}, traces: absent, want: "others, 1 unmatched"},
 		"a named file that is not found is gone":      {files: files{failed("a", finding.FileNotFound)}, live: entries{held("a", 1)}, want: "a gone"},
 		"one that is denied is not":                   {files: files{failed("a", finding.AccessDenied)}, live: entries{held("a", 1)}, want: "a unchanged"},
 		"a file that arrived since is not gone": {
@@ -102,14 +103,14 @@ func TestTheStateOfEachFile(t *testing.T) {
 			files: files{a, listed("b", 1)}, live: entries{held("z", 1)}, traces: traces{traced("z", source.Listed, a)}, want: "a unchanged, b new",
 		},
 		"an engine's file is none of ours": {
-			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t/data/x", 0))}, want: "others",
+			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t/data/x", 0))}, want: "others, 1 unmatched",
 		},
 		"a file from outside the table is external": {
-			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t2/x", 0))}, want: "others, external",
+			live: entries{held("x", 1)}, traces: traces{traced("x", source.Elsewhere, listed("s3://warehouse/t2/x", 0))}, want: "others, external, 1 unmatched",
 		},
-		"a late file waits":               {files: files{a, fresh}, admission: asOf, want: "a new, 1 late"},
+		"a late file waits":               {files: files{a, fresh}, admission: asOf, want: "a new, b late"},
 		"unless the table has it":         {files: files{fresh}, live: entries{held("b", 1)}, admission: asOf, want: "b unchanged"},
-		"only admitted files are new":     {files: files{a, fresh}, admission: Admission{Admits: func(_, path string) bool { return path == "b" }}, want: "b new"},
+		"only admitted files are new":     {files: files{a, fresh}, admission: Admission{Admits: func(_, path string) bool { return path == "b" }}, want: "a unadmitted, b new"},
 		"a file's own path beats a link":  {files: files{linked("a", "z"), listed("z", 1)}, want: "a duplicate, z new"},
 		"the first link beats the others": {files: files{linked("a", "z"), linked("b", "z"), linked("c", "y")}, want: "a new, b duplicate, c new"},
 		"the registered path beats all": {

@@ -1,6 +1,9 @@
 package diff
 
 import (
+	"cmp"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -10,11 +13,11 @@ type FileState uint8
 
 // The states.
 const (
-	// New is a file that the table does not know.
+	// New is a file that the table does not know, or that we took out of it.
 	New FileState = iota
 	// Unchanged is a live file against which nothing speaks. The source may have been unable to look at it.
 	Unchanged
-	// Changed is a live file that has another size than its entry.
+	// Changed is a live file that has another size than its entry, or whose Problem says what else differs.
 	Changed
 	// Gone is a live file that the source is known not to have any more.
 	Gone
@@ -22,10 +25,15 @@ const (
 	Retired
 	// Duplicate is in the table in another way: as a link to a file that it has or gets, or as a delete file.
 	Duplicate
+	// Late is a new file that the cut-off leaves for a later run, and Unadmitted one that this run is not about.
+	Late
+	Unadmitted
+	// Rejected is a file that a later stage keeps out before it is read. Its Problem says why.
+	Rejected
 )
 
 func (s FileState) String() string {
-	return [...]string{"new", "unchanged", "changed", "gone", "retired", "duplicate"}[s]
+	return [...]string{"new", "unchanged", "changed", "gone", "retired", "duplicate", "late", "unadmitted", "rejected"}[s]
 }
 
 // File is a file of the source, with its state.
@@ -36,6 +44,8 @@ type File struct {
 	RegisteredSize, RegisteredRows int64
 	// PathReused is set for a new file if the table once had one of this path and another size.
 	PathReused bool
+	// Cleared is set for a new file if it is known that the table will have its rows only once.
+	Cleared bool
 }
 
 // Transcode implements spill.Record.
@@ -45,4 +55,21 @@ func (f *File) Transcode(c *spill.Coder) {
 	c.Int(&f.RegisteredSize)
 	c.Int(&f.RegisteredRows)
 	c.Bool(&f.PathReused)
+	c.Bool(&f.Cleared)
+}
+
+// Entry is an entry of the history, under the path that the source would give its file.
+type Entry struct {
+	history.File
+	// As is that path, if the table has stored another.
+	As string
+}
+
+// Key implements spill.Record.
+func (e *Entry) Key() string { return cmp.Or(e.As, e.Path) }
+
+// Transcode implements spill.Record.
+func (e *Entry) Transcode(c *spill.Coder) {
+	e.File.Transcode(c)
+	spill.Text(c, &e.As)
 }

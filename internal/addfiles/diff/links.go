@@ -34,7 +34,12 @@ func linkOf(f *File) link {
 func (c *comparison) markDuplicates(space *spill.Space) error {
 	files := c.diff.Files
 	links, err := spill.Sort(c.scratch, func(add func(link) error) error {
-		return files.Each(func(f *File) error { return add(linkOf(f)) })
+		return files.Each(func(f *File) error {
+			if f.State == Late || f.State == Unadmitted {
+				return nil
+			}
+			return add(linkOf(f))
+		})
 	})
 	if err != nil {
 		return err

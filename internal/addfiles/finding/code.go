@@ -14,6 +14,7 @@ const (
 	PossiblyRetired        Code = "possibly_retired"
 	PossibleReplacement    Code = "possible_replacement"
 	FileCompacted          Code = "file_compacted"
+	PathMarkedDeleted      Code = "path_marked_deleted"
 	ForeignTable           Code = "foreign_table"
 	UnknownFormat          Code = "unknown_format"
 	FileNotFound           Code = "file_not_found"
@@ -48,6 +49,7 @@ var remedies = map[Code]string{
 	PossiblyRetired:        `If its rows were never in the table, set on_possibly_retired_file = "accept". Otherwise exclude it or move it away.`,
 	PossibleReplacement:    `Mend that cause, or set mode = "mirror" to follow the lake. If the file replaces nothing, set on_possible_replacement = "accept".`,
 	FileCompacted:          `Move it from remove_files to exclude. To be rid of its rows, set mode = "mirror", or delete them with a query engine.`,
+	PathMarkedDeleted:      "Set the table's property gc.enabled to false, or give the file a new name.",
 	ForeignTable:           "Convert that table with a tool that reads its log, or name its live files in the files argument.",
 	UnknownFormat:          "Convert the file to Parquet, or exclude it.",
 	FileNotFound:           "Check the path, then plan again.",

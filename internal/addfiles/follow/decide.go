@@ -1,0 +1,179 @@
+package follow
+
+import (
+	"cmp"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// decider is the state of one call of Decide.
+type decider struct {
+	*survey
+	// space gets the runs of the decision, and scratch those on the way to it.
+	space, scratch *spill.Space
+	out            Decision
+	census         *censuses
+	past           past
+	// rebuilds are the partitions whose compacted files give way to the source's. rebuildsAll is set if the whole table's do.
+	rebuilds    map[string]bool
+	rebuildsAll bool
+	// moved has the names of the files that the source has dropped, and of which an engine may have deleted rows.
+	moved map[fileName]bool
+	notices
+}
+
+// Decide makes the decision. Its runs go to space.
+func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error) {
+	d := &decider{survey: new(*q.survey), space: space, scratch: space.Scratch(), rebuilds: map[string]bool{}, moved: map[fileName]bool{}}
+	defer d.scratch.Release()
+	for _, step := range []func() error{
+		func() error { return d.takeAnswers(answers) }, d.weigh, d.chooseRebuilds, d.chooseChanges, d.holdFolders, d.restate,
+	} {
+		if err := step(); err != nil {
+			return Decision{}, err
+		}
+	}
+	d.conclude()
+	return d.out, nil
+}
+
+func (d *decider) takeAnswers(answers Answers) (err error) {
+	if answers.Notes.Len() > 0 {
+		d.survey, err = d.provenance.survey(d.scratch, answers.Notes)
+	}
+	if err != nil || answers.Absences.Len() == 0 {
+		return err
+	}
+	items := d.items
+	d.items, err = spill.Write(d.scratch, func(add func(item) error) error {
+		return spill.Join(items, answers.Absences, func(surveyed *item, absences []source.Absence) error {
+			it := *surveyed
+			if len(absences) > 0 && it.standing == unnamed && it.isLakeFile() {
+				d.takeAbsence(&it, absences[0].Problem)
+			}
+			return add(it)
+		})
+	})
+	return err
+}
+
+func (d *decider) takeAbsence(it *item, problem *finding.Finding) {
+	switch {
+	case problem.Code == finding.FileNotFound:
+		it.standing = gone
+	case d.in.Mode == Overwrite, it.own && d.in.Mode == Mirror, it.unwanted:
+		// It leaves either way.
+	case problem.Code == finding.AccessDenied:
+		d.unreachable.add(it.Path)
+	default:
+		d.refuse("it has the file %s, which this source does not name, and storage did not say whether that still exists: %s Plan again",
+			it.Path, finding.Sentence(problem.Cause))
+	}
+}
+
+func (d *decider) weigh() (err error) {
+	d.census, err = d.takeCensus()
+	if err == nil && d.in.Metadata != nil {
+		d.past = d.judgePast(&d.census.whole)
+	}
+	return err
+}
+
+func (d *decider) refuse(format string, args ...any) {
+	d.out.Refusal = cmp.Or(d.out.Refusal, finding.New(finding.TableRefused, format, args...))
+}
+
+// chooseChanges decides about each entry.
+func (d *decider) chooseChanges() (err error) {
+	d.out.Changes, err = spill.Write(d.space, func(add func(Change) error) error {
+		return d.items.Each(func(it *item) error {
+			if !d.changes(it) {
+				d.noteKept(it)
+				return nil
+			}
+			return add(d.changeOf(it))
+		})
+	})
+	if !d.in.Source.Complete && (d.out.Changes.Len() > 0 || d.rebuildsAll) {
+		why := possibleReplacement("part of the table's folder could not be examined, so nothing is removed from it")
+		return cmp.Or(err, d.out.Changes.Each(func(c *Change) error {
+			d.out.Holds.Add(c.Group, why)
+			return nil
+		}))
+	}
+	return err
+}
+
+// changes reports whether a live entry leaves, or the rows of a retired one do.
+func (d *decider) changes(it *item) bool {
+	if !it.live {
+		if d.in.Mode == Overwrite {
+			return !it.IsWithdrawn() && d.rebuildsAll
+		}
+		return it.own && it.Fate == history.Compacted && d.isRebuilt(it)
+	}
+	if !d.wantsOut(it) {
+		return false
+	}
+	if releases := d.in.Admission.Releases; releases == nil || releases(d.in.Source.Name, it.Key()) {
+		return true
+	}
+	// No plan showed it. A lake's file, or an insert, can stay by itself; any other holds rows of files that are to come back.
+	if d.in.Repartitions || !it.isLakeFile() && it.origin != insert {
+		d.out.Holds.Add(d.groupOf(it), possibleReplacement("since the plan its partition has got %s, whose removal was not shown", it.Path))
+		return true
+	}
+	return false
+}
+
+func (d *decider) wantsOut(it *item) bool {
+	switch {
+	case it.unwanted:
+		return true
+	case d.in.Mode == Append:
+		return false
+	case !it.isLakeFile():
+		return d.in.Mode == Overwrite || it.mayBeCompaction() && d.isRebuilt(it)
+	case it.standing == unnamed:
+		return it.own || d.in.Mode == Overwrite
+	case it.standing == named:
+		return it.twice || d.in.Repartitions
+	}
+	return it.isDropped() || d.in.Repartitions
+}
+
+func (d *decider) isRebuilt(it *item) bool { return d.rebuildsAll || d.rebuilds[d.partitionOf(it)] }
+
+func (d *decider) groupOf(it *item) string {
+	if d.rebuildsAll {
+		return AnyPartition
+	}
+	return d.partitionOf(it)
+}
+
+func (d *decider) changeOf(it *item) Change {
+	c := Change{
+		Entry: it.Entry, Group: d.groupOf(it), Leaves: it.live, InLake: it.isLakeFile() && it.standing != gone,
+		Returns:  it.isLakeFile() && it.listed && it.standing != gone && !it.unwanted,
+		IsOthers: !it.own && !it.listed, IsCompaction: it.mayBeCompaction(), giver: int64(it.tag),
+	}
+	if it.own {
+		c.giver = int64(d.owner.Tag)
+	}
+	// The past is accounted for as a whole, unless just one of its partitions is rebuilt.
+	if !it.live && !it.Held && (d.rebuildsAll || d.past.files.IsEmpty()) {
+		c.giver = 0
+	}
+	d.out.IsWhole = d.out.IsWhole || c.Group == AnyPartition
+	if it.standing == unseen || it.standing == unexamined {
+		if !it.unwanted {
+			d.out.Holds.Add(c.Group, possibleReplacement("%s would have to be added again, and could not be examined", it.Key()))
+		}
+		c.Returns = false
+	}
+	d.noteChanged(it, &c)
+	return c
+}

@@ -1,0 +1,119 @@
+package follow
+
+import (
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+)
+
+// past is what can be said of this source's files that engines retired, and that no retained snapshot has.
+type past struct {
+	// files is their digest, or empty once expiry is taken to have deleted them.
+	files   history.Digest
+	verdict pastVerdict
+	// isHidden is set if no entry names some of them.
+	isHidden bool
+	// oldAreRetired is set if the source's old files are exactly the hidden ones, and unwantedToo if that takes those that remove_files has.
+	oldAreRetired, unwantedToo bool
+	// oldAreNew is set if the table is known to have the rows of none of the old files.
+	oldAreNew bool
+	// absorbed are the rows whose only copy is in engines' files.
+	absorbed int64
+	// isIncomplete is the next value of history.Record.Incomplete.
+	isIncomplete bool
+}
+
+type pastVerdict uint8
+
+const (
+	// intact means that the source has them all, or that there are none.
+	intact pastVerdict = iota
+	// altered means that the source has not, and that expiry cannot be the cause.
+	altered
+	// doubtful means that either may be.
+	doubtful
+)
+
+// unknownFile stands for files of which nothing is known. No set of real files has its digest.
+var unknownFile = history.Digest{Files: 1, Sum: 0x9e3779b97f4a7c15}
+
+// unaccounted is what the source gave, less what retained snapshots have.
+func (s *survey) unaccounted() history.Digest {
+	switch tag := s.owner.Tag; {
+	case !s.lineage.HasGap:
+		return history.Digest{}
+	case s.owner.isKnown && !s.lineage.RolledBack:
+		return s.owner.Given.Minus(s.live[tag]).Minus(s.held[tag])
+	}
+	return s.unheld.Plus(s.forgotten)
+}
+
+// judgePast takes the census of the whole table.
+func (s *survey) judgePast(whole *census) past {
+	p := past{files: s.unaccounted(), absorbed: s.owner.Absorbed, isIncomplete: s.record.Incomplete || s.lineage.Grew || whole.unclaimed > 0}
+	hasNoRecord := len(s.record.Sources) == 0 || s.lineage.RolledBack
+	if hasNoRecord && s.lineage.Expired.Any {
+		p.isIncomplete = true
+		// Our commits without a record may have given the rows that the engines' files have beyond the known ones.
+		if rows := whole.compactionRows - whole.heldRows - p.files.Rows - p.absorbed; rows > 0 && s.lineage.Watermark != nil {
+			p.files = p.files.Plus(unknownFile).Plus(history.Digest{Rows: rows})
+		}
+	}
+	if whole.engineFiles == 0 {
+		p.absorbed = 0
+		if !s.isEdited() && !s.hasUnseenCommits() {
+			p.files, p.isIncomplete = history.Digest{}, s.record.Incomplete || whole.unclaimed > 0
+		}
+	}
+	p.isHidden = !p.files.IsEmpty() && !p.files.SameFiles(s.unheld)
+
+	switch found := s.present.Plus(s.old); {
+	case p.files.IsEmpty(), p.files.SameFiles(s.present):
+		p.oldAreNew = !p.isIncomplete && !s.othersHaveAPast()
+	case p.files.SameFiles(found):
+		p.oldAreRetired = true
+	case p.files.SameFiles(found.Plus(s.oldUnwanted)):
+		p.oldAreRetired, p.unwantedToo = true, true
+	case s.isSpared(p):
+		p.verdict = altered
+	case s.mayForget(found, whole):
+		if whole.engineFiles > 0 {
+			p.absorbed += max(p.files.Rows, 1)
+		}
+		p.files, p.isHidden, p.isIncomplete = history.Digest{}, false, true
+	default:
+		p.verdict = doubtful
+	}
+	return p
+}
+
+// isSpared reports whether no expiry can have deleted the files.
+func (s *survey) isSpared(p past) bool {
+	if s.owner.isKnown && !s.lineage.RolledBack && s.owner.Spared == s.lineage.Oldest() {
+		return true
+	}
+	// An expiry deletes all the originals of one compaction, or none.
+	return !p.isHidden && s.present.Files > 0 && !CollectsGarbage(s.in.Metadata.Properties())
+}
+
+// mayForget reports whether the files are taken to be deleted by expiry, which is no change of the source.
+func (s *survey) mayForget(found history.Digest, whole *census) bool {
+	switch {
+	case !s.in.Source.Complete:
+		return false
+	case s.in.AcceptPossibleReplacement && s.in.Mode == Mirror:
+		return true
+	case !found.IsEmpty():
+		return false
+	}
+	// With another pattern the files may be there under new names.
+	return whole.engineFiles == 0 || CollectsGarbage(s.in.Metadata.Properties()) && s.owner.Pattern == s.in.Scope.Pattern
+}
+
+// othersHaveAPast reports whether another source gave files that no retained snapshot has.
+func (s *survey) othersHaveAPast() bool {
+	for _, other := range s.record.Sources {
+		if other.Tag != s.owner.Tag && s.lineage.HasGap && !other.Given.SameFiles(s.live[other.Tag].Plus(s.held[other.Tag])) {
+			return true
+		}
+	}
+	return false
+}

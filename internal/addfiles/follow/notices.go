@@ -1,0 +1,218 @@
+package follow
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+)
+
+// notices are the entries that a user has to hear of.
+type notices struct {
+	// stay are this source's files that it no longer names, and vanished its compacted ones that are gone.
+	stay, vanished tally
+	// others are live files that the source does not name, written those that engines inserted or changed, and deleted the source's that engines took out.
+	others, written, deleted tally
+	twice                    tally
+	// unreachable could not be looked for, and unverified could not be compared with their entries.
+	unreachable, unverified tally
+	// exposed are files of the lake that expiry may delete.
+	exposed tally
+	// losingDeletes are replaced in a partition that has delete files.
+	losingDeletes tally
+	// isUnsettled is set if an entry stays that is not known to describe its file.
+	isUnsettled bool
+	// firstChange is the earliest modification time of a file whose footer differs from its entry, or 0.
+	firstChange int64
+}
+
+// fileName is what a file keeps when its lake is moved.
+type fileName struct {
+	folders source.Partition
+	name    string
+	size    int64
+}
+
+func nameOf(location string, size int64) fileName {
+	return fileName{folders: partitionFolder(location), name: path.Base(location), size: size}
+}
+
+// noteKept is for an entry that stays as it is.
+func (d *decider) noteKept(it *item) {
+	switch {
+	case it.IsDeleteFile:
+	case !it.isLakeFile():
+		if it.live && !it.mayBeCompaction() {
+			d.written.add(it.Path)
+		}
+	case it.live:
+		d.noteLive(it)
+	default:
+		d.noteRetired(it)
+	}
+}
+
+func (d *decider) noteLive(it *item) {
+	d.isUnsettled = d.isUnsettled || it.standing != named && it.standing != gone && (it.own || it.listed)
+	if it.twice {
+		d.twice.add(it.Key())
+	}
+	switch it.standing {
+	case gone:
+		if d.in.Mode == Append {
+			d.hold(it, "its partition has the file %s, which is gone from storage, and this one may repeat its rows", it.Key())
+		}
+	case unseen:
+		d.unverified.add(it.Key())
+		d.hold(it, "its partition has the file %s, which may be gone, since part of the table's folder could not be examined", it.Key())
+	case unexamined:
+		if it.listed {
+			d.unverified.add(it.Key())
+		}
+	case unnamed:
+		if it.own {
+			d.stay.add(it.Key())
+			break
+		}
+		d.others.add(it.Key())
+		if it.tag != 0 && it.tag == d.owner.rival && d.in.Mode == Mirror {
+			d.hold(it, "its partition has the file %s from a list that shares files with this one, and may be this one before its state was lost", it.Key())
+		}
+	case named, changed:
+	}
+}
+
+func (d *decider) noteRetired(it *item) {
+	if it.listed && it.standing != gone && (it.Held || it.Marked) {
+		d.exposed.add(it.Key())
+	}
+	if !it.isRetiredByEngine() {
+		return
+	}
+	inTable := it.Fate != history.Deleted && d.census.of(d.partitionOf(it)).engineFiles > 0
+	d.isUnsettled = d.isUnsettled || inTable && it.own && it.standing != named && it.standing != gone
+	switch {
+	case it.standing == named && it.Fate != history.Compacted && !it.unwanted:
+		d.deleted.add(it.Key())
+	case it.own && it.isDropped() && it.Fate != history.Compacted:
+		d.moved[nameOf(it.Key(), it.Size)] = true
+	}
+	switch {
+	case !inTable || it.unwanted || !it.Held:
+	case it.standing == unseen:
+		d.hold(it, "its partition has the rows of %s, which may be gone, since part of the table's folder could not be examined", it.Key())
+	case it.standing == unexamined && it.listed:
+		d.unverified.add(it.Key())
+	case it.own && it.standing == unnamed:
+		d.stay.add(it.Key())
+	case it.own && it.standing == gone:
+		d.vanished.add(it.Key())
+	case it.standing == gone && d.in.Mode == Mirror && !d.owner.isKnown:
+		d.hold(it, "its partition has the compacted rows of %s, which is gone from storage, and this one may repeat them", it.Key())
+	}
+}
+
+func (d *decider) noteChanged(it *item, c *Change) {
+	if !it.isLakeFile() {
+		return
+	}
+	if c.InLake && !c.Returns {
+		d.exposed.add(it.Key())
+	}
+	if !it.live || d.in.Mode != Mirror || d.census.of(d.partitionOf(it)).deleteFiles == 0 {
+		return
+	}
+	if c.Returns {
+		d.losingDeletes.add(it.Key())
+	} else {
+		d.moved[nameOf(it.Key(), it.Size)] = true
+	}
+}
+
+func (d *decider) hold(it *item, format string, args ...any) {
+	if !d.in.AcceptPossibleReplacement {
+		d.out.Holds.Add(d.partitionOf(it), possibleReplacement(format, args...))
+	}
+}
+
+// holdFolders finds the partition folders whose earlier files were all compacted and have vanished.
+func (d *decider) holdFolders() error {
+	if d.in.Mode != Append || d.in.AcceptPossibleReplacement || d.vanished.files == 0 {
+		return nil
+	}
+	held := map[source.Partition]*finding.Finding{}
+	d.out.Holds.Folders = held
+	err := d.items.Each(func(it *item) error {
+		if !it.own || it.live || !it.Held || it.Fate != history.Compacted || it.standing != gone || it.unwanted {
+			return nil
+		}
+		if folder := partitionFolder(it.Key()); folder != "" && held[folder] == nil && d.census.of(d.partitionOf(it)).engineFiles > 0 {
+			held[folder] = finding.New(finding.PossibleReplacement,
+				"all earlier files of its folder, such as %s, were compacted and have vanished, and this one may repeat their rows", it.Key())
+		}
+		return nil
+	})
+	return cmp.Or(err, d.eachRegistered(func(path string) { delete(held, partitionFolder(path)) }))
+}
+
+func (d *decider) drifts(format string, args ...any) {
+	d.out.Drift = cmp.Or(d.out.Drift, fmt.Sprintf(format, args...))
+}
+
+// conclude turns the notices into warnings, and into the reason why the table is not in sync.
+func (d *decider) conclude() {
+	d.out.TableRows = d.tableRows
+	if d.owner.isKnown && d.owner.Owner != d.in.Identity.ID {
+		d.out.Predecessor = d.owner.Owner
+	}
+	d.out.ledger = d.newLedger()
+	if d.in.Metadata == nil {
+		return
+	}
+	for _, n := range []struct {
+		tally
+		code           finding.WarningCode
+		warning, drift string
+	}{
+		{d.stay, finding.FileStays, `the source no longer names %s, whose rows stay in the table; to take them out, use remove_files or mode = "mirror"`, "it has the rows of %s that the source no longer names"},
+		{d.vanished, "", "", "it has the compacted rows of %s that the source no longer has"},
+		{d.twice, "", "", "it has more than one entry for %s"},
+		{d.unverified, finding.FileUnverified, "%s could not be examined, and may have changed or gone", "%s could not be examined"},
+		{d.unreachable, finding.FileUnverified, "it has %s outside this source, where the provider cannot look; should they be gone, new files may repeat their rows", ""},
+		{d.losingDeletes, finding.DeletesDropped, "rows that engines deleted from the old content of %s are not deleted from the new", ""},
+	} {
+		if n.files > 0 && n.warning != "" && (n.drift != "" || d.out.Diff.New > 0) {
+			d.out.Warnings = append(d.out.Warnings, finding.Warn(n.code, n.warning, n.tally))
+		}
+		if n.files > 0 && n.drift != "" {
+			d.drifts(n.drift, n.tally)
+		}
+	}
+	if d.exposed.files > 0 && CollectsGarbage(d.in.Metadata.Properties()) && (d.in.Mode != Append || d.unwanted > 0 || d.out.Changes.Len() > 0) {
+		d.out.Warnings = append(d.out.Warnings, finding.Warn(finding.ExpiryHazard,
+			"an engine's snapshot expiry would delete %s from the lake; set the table's property gc.enabled to false to prevent that", d.exposed))
+	}
+	if d.in.Mode != Append {
+		d.checkHoldsNothingElse()
+	}
+}
+
+func (d *decider) checkHoldsNothingElse() {
+	whole, mirrors := &d.census.whole, d.in.Mode == Mirror
+	switch rows := whole.heldRows + d.past.files.Rows + d.past.absorbed; {
+	case d.others.files > 0:
+		d.drifts("it also holds %s that this source did not give", d.others)
+	case d.written.files > 0:
+		d.drifts("it also holds %s that an engine wrote", d.written)
+	case !mirrors:
+	case d.deleted.files > 0:
+		d.drifts("an engine has deleted or changed rows of %s", d.deleted)
+	case whole.deleteFiles > 0, whole.engineFiles > 0 && whole.hasExpired && d.isEdited():
+		d.drifts("an engine has deleted or changed rows")
+	case whole.compactionRows != rows:
+		d.drifts("the files that engines wrote have %d rows, and the source's files that they retired had %d", whole.compactionRows, rows)
+	}
+}

@@ -1,0 +1,218 @@
+package follow
+
+import (
+	"cmp"
+	"slices"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// survey is one pass over a table's files and entries.
+type survey struct {
+	*provenance
+	// items are all entries but the ordinary ones: live, this source's, and named by it as they are.
+	items spill.Run[item]
+	notes spill.Run[Note]
+
+	tableRows int64
+	// live and held are the files of each tag that are live, and that engines retired and a retained snapshot still has.
+	// This source's include those that it claims, except that the ones which came after its last commit are recent.
+	live, held map[history.Tag]history.Digest
+	recent     history.Digest
+	// unheld are the files of this source that the oldest snapshot retired, and present those of them that the source still has.
+	unheld, present history.Digest
+	// forgotten are those that only an older DELETED entry names.
+	forgotten history.Digest
+	// old are the source's files that may have been retired in expired commits. oldUnwanted are such files that remove_files has.
+	old, oldUnwanted history.Digest
+	// versions are those of the files that agree with their entries, and newest is their latest modification time.
+	versions history.Digest
+	newest   int64
+	// unwanted counts the files that remove_files has.
+	unwanted int
+}
+
+// Ask surveys a table.
+func Ask(space *spill.Space, in Input) (q Questions, err error) {
+	var lineage history.Lineage
+	if in.Metadata != nil {
+		// A lineage that cannot be read refuses the table when it is planned.
+		lineage, _ = history.LineageOf(in.Metadata)
+	}
+	p, err := newProvenance(&in, lineage)
+	if err == nil {
+		q.survey, err = p.survey(space, spill.Run[Note]{})
+	}
+	if err == nil {
+		q.Unlisted, err = q.survey.unlisted(space)
+	}
+	if err == nil {
+		q.Suspects, q.Footers, err = q.survey.suspects(space)
+	}
+	return q, err
+}
+
+func (p *provenance) survey(space *spill.Space, notes spill.Run[Note]) (s *survey, err error) {
+	s = &survey{provenance: p, notes: notes, live: map[history.Tag]history.Digest{}, held: map[history.Tag]history.Digest{}}
+	d := p.in.Diff
+	if p.in.Metadata == nil && p.in.Scope.Removes == nil {
+		return s, nil
+	}
+	s.items, err = spill.Sort(space, func(add func(item) error) error {
+		err := s.eachFile(func(f *diff.File, live, retired []diff.Entry, note Note) error {
+			return s.takeListed(f, live, retired, note, add)
+		})
+		if err != nil || d.Unmatched == 0 {
+			return err
+		}
+		return cmp.Or(s.takeUnlisted(d.Live, true, add), s.takeUnlisted(d.Retired, false, add))
+	})
+	return s, err
+}
+
+func (s *survey) eachFile(visit func(f *diff.File, live, retired []diff.Entry, note Note) error) error {
+	d := s.in.Diff
+	retiredFiles, notes := d.Retired.Lookup(), s.notes.Lookup()
+	return spill.Join(d.Files, d.Live, func(f *diff.File, live []diff.Entry) error {
+		retired, retiredErr := retiredFiles.Find(f.Path)
+		noted, notesErr := notes.Find(f.Path)
+		if err := cmp.Or(retiredErr, notesErr); err != nil {
+			return err
+		}
+		var note Note
+		if len(noted) > 0 {
+			note = noted[0]
+		}
+		return visit(f, live, retired, note)
+	})
+}
+
+func (s *survey) takeListed(f *diff.File, live, retired []diff.Entry, note Note, add func(item) error) error {
+	unwanted := s.in.isUnwanted(f.Path)
+	if unwanted {
+		s.unwanted++
+	}
+	switch {
+	case s.isOld(f, retired) && !note.IsBlank && unwanted:
+		s.oldUnwanted = s.oldUnwanted.Plus(digestOf(f.Path, f.Size, 0))
+	case s.isOld(f, retired) && !note.IsBlank:
+		s.old = s.old.Plus(digestOf(f.Path, f.Size, 0))
+	}
+	if agreesInSize(f) {
+		s.versions, s.newest = s.versions.Plus(versionOf(&f.File)), max(s.newest, f.ModTime)
+	}
+	for i := range len(live) + len(retired) {
+		var it item
+		if i < len(live) {
+			it = s.itemOf(&live[i], true, true)
+			it.twice = len(live) > 1
+		} else {
+			it = s.itemOf(&retired[i-len(live)], false, true)
+		}
+		it.standing = standingOf(f, &it, note)
+		if err := s.take(&it, add); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func agreesInSize(f *diff.File) bool {
+	return (f.State == diff.Unchanged || f.State == diff.Retired) && f.IsKnown()
+}
+
+func isUnregistered(f *diff.File) bool {
+	return f.State == diff.New || f.State == diff.Late || f.State == diff.Unadmitted
+}
+
+// isOld reports whether only expired commits could say that the table has a file's rows.
+func (s *survey) isOld(f *diff.File, retired []diff.Entry) bool {
+	if f.State == diff.Retired {
+		return f.IsKnown() && !slices.ContainsFunc(retired, func(e diff.Entry) bool { return e.Fate != history.Forgotten && !e.IsWithdrawn() })
+	}
+	return isUnregistered(f) && f.IsKnown() && !f.Cleared && !f.PathReused && s.lineage.Expired.Contains(f.ModTime)
+}
+
+func standingOf(f *diff.File, it *item, note Note) standing {
+	switch {
+	case f.Problem != nil && f.Problem.Code == finding.FileNotFound:
+		return gone
+	case f.Problem != nil, note.Problem != nil:
+		return unexamined
+	case !f.IsKnown():
+		return unseen
+	case f.Size != it.Size, note.Difference != "", !it.live && f.Size == f.RegisteredSize && it.Rows != f.RegisteredRows:
+		return changed
+	}
+	return named
+}
+
+func (s *survey) takeUnlisted(entries spill.Run[diff.Entry], live bool, add func(item) error) error {
+	return spill.Join(entries, s.in.Diff.Files, func(e *diff.Entry, listed []diff.File) error {
+		if len(listed) > 0 || !live && e.IsWithdrawn() {
+			return nil
+		}
+		it := s.itemOf(e, live, false)
+		switch path, table := e.Key(), s.in.Source; {
+		case !it.isLakeFile() || !s.in.isRouted(path):
+			it.standing = unnamed
+		case live || table.Folder != "" && !isIn(table.Folder, path):
+			it.standing = unexamined
+		case table.Complete:
+			it.standing = gone
+		default:
+			it.standing = unseen
+		}
+		return s.take(&it, add)
+	})
+}
+
+// take adds an entry to the sums, and keeps it unless it is ordinary.
+func (s *survey) take(it *item, add func(item) error) error {
+	if it.live && !it.IsDeleteFile {
+		s.tableRows += it.Rows
+	}
+	tag := it.tag
+	if it.own {
+		tag = s.owner.Tag
+	}
+	switch {
+	case tag == 0, !it.live && it.IsWithdrawn():
+	case it.recent && (it.live || it.Held):
+		s.recent = s.recent.Plus(it.digest())
+	case it.live:
+		s.live[tag] = s.live[tag].Plus(it.digest())
+	case it.Held:
+		s.held[tag] = s.held[tag].Plus(it.digest())
+	case it.Fate == history.Forgotten:
+		s.forgotten = s.forgotten.Plus(it.digest())
+	default:
+		s.unheld = s.unheld.Plus(it.digest())
+		if it.standing == named {
+			s.present = s.present.Plus(it.digest())
+		}
+	}
+	if it.live && it.own && it.standing == named && !it.unwanted && !it.twice && !s.in.Repartitions {
+		return nil
+	}
+	return add(*it)
+}
+
+// unlisted returns the files whose absence would matter, and that only storage can confirm.
+func (s *survey) unlisted(space *spill.Space) (spill.Run[source.Stored], error) {
+	stored := spill.NewDistinctSorter[source.Stored](space)
+	err := s.items.Each(func(it *item) error {
+		if !it.isLakeFile() || it.standing != unnamed || !it.live && !(it.Held && it.Fate == history.Compacted) {
+			return nil
+		}
+		return stored.Add(source.Stored{Path: it.Key(), Size: it.Size, Live: it.live})
+	})
+	if err != nil {
+		return spill.Run[source.Stored]{}, err
+	}
+	return stored.Finish()
+}
