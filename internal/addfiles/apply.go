@@ -1,15 +1,18 @@
 package addfiles
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/commit"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
@@ -26,12 +29,12 @@ func (e *Engine) Apply(ctx context.Context, job Job, reviewed *review.Review) Ou
 	if len(reviewed.Work()) == 0 {
 		return Outcomes{}
 	}
-	r, err := e.open(ctx, job, e.ground.Pool.NewSpace(), time.Now())
+	r, err := e.open(ctx, job.after(reviewed), e.ground.Pool.NewSpace(), time.Now())
 	if err != nil {
 		return failAll(reviewed, err)
 	}
 	defer r.close()
-	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work()}, reviewed.Adds)
+	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work()}, diff.Admission{Admits: reviewed.Adds, Releases: reviewed.Removes})
 	if err != nil {
 		return failAll(reviewed, err)
 	}
@@ -44,7 +47,7 @@ func (e *Engine) ApplyScan(ctx context.Context, job Job, s *Scan) Outcomes {
 	if len(s.Review.Work()) == 0 {
 		return Outcomes{}
 	}
-	r, err := e.open(ctx, job, s.space, s.began)
+	r, err := e.open(ctx, job.after(s.Review), s.space, s.began)
 	if err != nil {
 		return failAll(s.Review, err)
 	}
@@ -52,10 +55,17 @@ func (e *Engine) ApplyScan(ctx context.Context, job Job, s *Scan) Outcomes {
 	return r.apply(ctx, s.tables, s.Review)
 }
 
+// after is the job as a review has identified it: an apply takes over no source that its plan did not.
+func (j Job) after(reviewed *review.Review) Job {
+	j.Identity.IsNew, j.Identity.Predecessors = false, slices.Concat(j.Identity.Predecessors, reviewed.Predecessors)
+	return j
+}
+
 func failAll(reviewed *review.Review, err error) Outcomes {
 	outcomes := Outcomes{}
 	for name := range reviewed.Work() {
-		outcomes[name] = review.Outcome{Failure: finding.New(finding.CommitFailed, "%v", err)}
+		why := finding.New(finding.CommitFailed, "%v", err)
+		outcomes[name] = review.Outcome{Failure: why, Sync: reviewed.Tables[name].Failed(why)}
 	}
 	return outcomes
 }
@@ -71,7 +81,7 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 		}
 		err := t.checkAgainst(shown)
 		if err == nil && t.plan.HasWork() {
-			t.admission.Admits = reviewed.Adds
+			t.admission.Admits, t.admission.Releases = reviewed.Adds, reviewed.Removes
 			ready = append(ready, t)
 			files += t.plan.Additions.Len()
 		}
@@ -97,6 +107,9 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 				t, snapshotID, err = r.commit(ctx, t, shown, committing.Add)
 			}
 			outcome := r.outcome(t, shown, snapshotID, err)
+			if err == nil {
+				outcome.Warnings = r.expire(ctx, t, shown)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			outcomes[t.listed.Name] = outcome
@@ -111,7 +124,7 @@ func (t table) checkAgainst(shown *review.Table) error {
 	if t.refusal != nil {
 		return errors.New(t.plan.Reason)
 	}
-	return shown.Check(t.plan, t.diff)
+	return shown.Check(t.plan, t.decision.Diff)
 }
 
 // commit goes back to the history each time that the table has moved, and on for as long as the new plan passes the gate.
@@ -157,7 +170,10 @@ func (r *run) replan(ctx context.Context, t table, moved commit.Result, shown *r
 
 func (r *run) outcome(t table, shown *review.Table, snapshotID int64, err error) review.Outcome {
 	if err == nil {
-		return review.Outcome{SnapshotID: snapshotID}
+		// The apply's own plan lacks the files that the review left out.
+		after := t.plan.After
+		after.OutOfSync = cmp.Or(shown.After.OutOfSync, after.OutOfSync)
+		return review.Outcome{SnapshotID: snapshotID, Sync: after}
 	}
 	code, text := finding.CommitFailed, r.redactor.Line(err)
 	if errors.Is(err, commit.ErrUnknown) {
@@ -166,7 +182,7 @@ func (r *run) outcome(t table, shown *review.Table, snapshotID int64, err error)
 	if errors.Is(err, context.Canceled) {
 		text = "the apply was interrupted"
 	}
-	return shown.Fail(r.space.Child(), t.listed.Name, t.diff, finding.New(code, "%s", text))
+	return shown.Fail(r.space.Child(), t.listed.Name, t.decision.Diff, finding.New(code, "%s", text))
 }
 
 // Errors are the rows of the reviewed files that failures kept out.

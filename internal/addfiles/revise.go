@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
@@ -50,7 +51,7 @@ func (e *Engine) Revise(ctx context.Context, job Job, refresh Refresh) (Preview,
 }
 
 func (e *Engine) rescan(ctx context.Context, job Job, refresh Refresh, only map[string]string) (Preview, error) {
-	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf.Earlier(refresh.Began), Only: only, Remembered: refresh.Tables}, refresh.admits(job))
+	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf.Earlier(refresh.Began), Only: only, Remembered: refresh.Tables}, diff.Admission{Admits: refresh.admits(job)})
 	if err != nil {
 		return Preview{}, err
 	}
@@ -65,7 +66,7 @@ func (r Refresh) admits(job Job) func(table, path string) bool {
 		return nil
 	}
 	return func(table, path string) bool {
-		return r.Review.Saw(table, path) || r.Spec.Router.Route(path).Table != table
+		return r.Review.Saw(table, path) || r.Spec.Router.Route(path).Table != table || r.Spec.Router.Removes(path)
 	}
 }
 
@@ -81,7 +82,7 @@ func (e *Engine) ErrorsOf(ctx context.Context, job Job, reviewed *review.Review)
 	if len(troubled) == 0 && len(reviewed.Unrouted) == 0 {
 		return report.Errors{}, nil
 	}
-	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: troubled}, reviewed.Saw)
+	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: troubled}, diff.Admission{Admits: reviewed.Saw})
 	if err != nil {
 		return nil, err
 	}

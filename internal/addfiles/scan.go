@@ -8,6 +8,8 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
@@ -39,20 +41,21 @@ func (s *Scan) Close() { s.space.Release() }
 // Plan is the dry run. Remembered tables are checked for lost files even if no path goes to them any more.
 // An error means that the source or the catalog cannot be used at all; its text is safe to show.
 func (e *Engine) Plan(ctx context.Context, job Job, remembered ...string) (*Scan, error) {
-	return e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: remembered}, nil)
+	return e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: remembered}, diff.Admission{})
 }
 
-func (e *Engine) scan(ctx context.Context, job Job, selection source.Selection, admits func(table, path string) bool) (*Scan, error) {
+func (e *Engine) scan(ctx context.Context, job Job, selection source.Selection, admission diff.Admission) (*Scan, error) {
 	r, err := e.open(ctx, job, e.ground.Pool.NewSpace(), time.Now())
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	return r.scan(ctx, selection, admits)
+	return r.scan(ctx, selection, admission)
 }
 
-func (r *run) scan(ctx context.Context, selection source.Selection, admits func(table, path string) bool) (s *Scan, err error) {
-	tables, leftovers, err := r.planAll(ctx, selection, diff.Admission{AsOf: selection.AsOf, Admits: admits})
+func (r *run) scan(ctx context.Context, selection source.Selection, admission diff.Admission) (s *Scan, err error) {
+	admission.AsOf = selection.AsOf
+	tables, leftovers, err := r.planAll(ctx, selection, admission)
 	if err == nil && len(tables) > 0 && !slices.ContainsFunc(tables, reachedCatalog) {
 		err = unusable(r.catalog.Address, r.redactor, tables[0].loadErr)
 	}
@@ -79,10 +82,19 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 		ForbidsOutsideFiles: traits.ForbidsOutsideFiles, UnsafeCommits: traits.UnsafeCommits,
 	}
 	for _, t := range tables {
-		parts.Late += t.diff.Late
+		parts.Late += t.decision.Late.Len()
+		parts.Skipped += t.decision.Skipped
+		if t.decision.Predecessor != "" {
+			parts.Predecessors = append(parts.Predecessors, t.decision.Predecessor)
+		}
+		if r.isEmpty(t) {
+			for _, w := range t.decision.Warnings {
+				parts.Warnings = append(parts.Warnings, finding.Warn(w.Code, "%s: %s.", t.listed.Name, w.Text))
+			}
+		}
 	}
 	if selection.Only == nil {
-		tables = slices.DeleteFunc(tables, func(t table) bool { return t.diff.Files.Len() == 0 && t.loadErr == nil })
+		tables = slices.DeleteFunc(tables, r.isEmpty)
 		parts.Overridden = r.Overrides
 	}
 	twins := plan.Twins(plansOf(tables), traits.FoldsCase)
@@ -100,12 +112,20 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 		if r.catalog.VendsCredentials() && t.addsFromOutside() {
 			parts.Unreachable = append(parts.Unreachable, name)
 		}
+		t.review.IsEmpty = r.isEmpty(t)
 		tables[i], parts.Tables[name] = t, t.review
 		rows[name] = append(rows[name], t.plan.Errors)
 		parts.Skipped += t.plan.Evidence.Counts.Skipped
 	}
 	shown, err := parts.Review()
 	return &Scan{Preview: Preview{Review: shown, Errors: rows}, Plans: plansOf(tables), tables: tables, space: r.space, began: r.began}, err
+}
+
+// isEmpty reports whether a table has no file of the source, and cannot lose any either.
+func (r *run) isEmpty(t table) bool {
+	name := t.listed.Name
+	mayLose := t.base != nil && (r.optionsFor(name).Mode != follow.Append || r.Router.HasRemovals() && r.Router.MayName(name))
+	return t.decision.Diff.Files.Len()+t.decision.Changes.Len() == 0 && t.loadErr == nil && !mayLose
 }
 
 func plansOf(tables []table) []*plan.Plan {

@@ -9,6 +9,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -28,6 +29,7 @@ type table struct {
 	loadErr          error
 	namespaceMissing bool
 	diff             diff.Diff
+	decision         follow.Decision
 	// refusal keeps every file out, whatever it is like.
 	refusal *finding.Finding
 	plan    *plan.Plan
@@ -51,7 +53,6 @@ func (r *run) planTable(ctx context.Context, listed source.Table, admission diff
 		done(listed.Files.Len())
 		return r.refuseUnloaded(t, err)
 	}
-	done(listed.Files.Len() - t.diff.New)
 	return r.decideOrRefuse(ctx, t, nil, done)
 }
 
@@ -101,31 +102,41 @@ func (r *run) trace(ctx context.Context, scratch *spill.Space, t table, files hi
 	return r.source().Trace(ctx, scratch, source.Query{Table: t.listed, Stored: unlisted, LookAgain: lately})
 }
 
-// decide inspects the new files, and plans. overrule, if set, refuses the table once its files have been read.
-func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, done func(files int)) (table, error) {
+// decide finds what has to leave, inspects the new files, and plans. overrule, if set, refuses the table once its files have been read.
+func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, done func(files int)) (_ table, err error) {
 	scratch := t.space.Scratch()
 	defer scratch.Release()
-	name, options := t.listed.Name, r.OptionsFor(t.listed.Name)
-	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: t.diff, CountAvroRows: options.AcceptUnchecked, Done: done})
+	t.decision, err = r.follow(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	name, options, d := t.listed.Name, r.optionsFor(t.listed.Name), t.decision.Diff
+	done(t.listed.Files.Len() - d.New)
+	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: d, CountAvroRows: options.AcceptUnchecked, Done: done})
 	if err != nil {
 		return t, err
 	}
 	t.refusal = cmp.Or(overrule, t.refusal)
 	t.plan, err = plan.Make(t.space.Child(), plan.Input{
 		Table: name, Options: options, Metadata: t.base.Metadata(), NamespaceMissing: t.namespaceMissing, CreateNamespace: r.CreateNamespaces,
-		Refusal: t.refusal, Files: files, HasExternalFiles: t.diff.HasExternalFiles, HasOtherFiles: t.diff.HasOtherFiles, Now: time.Now(),
+		Refusal: t.refusal, Files: files, Follow: t.decision, HasExternalFiles: d.HasExternalFiles, HasOtherFiles: d.HasOtherFiles,
+		HidesBranches: r.catalog.HidesBranches(t.base), Clock: t.admission.AsOf.Earlier(source.Cutoff{Time: r.began}).Time, Now: time.Now(),
 	})
+	if err != nil {
+		return t, err
+	}
+	folder, err := review.FolderOf(t.diff, t.decision.Folder)
 	if err == nil {
-		t.review, err = review.Describe(t.plan, t.diff, t.loadErr != nil)
+		t.review, err = review.Describe(t.plan, d, folder, t.loadErr != nil)
 	}
 	return t, err
 }
 
 // inspect reads nothing for a refused table, and nothing again that an earlier plan of the table was to add.
 func (r *run) inspect(ctx context.Context, scratch *spill.Space, t table, request inspect.Request) (files spill.Run[inspect.File], err error) {
-	if t.refusal != nil {
-		request.Done(t.diff.New)
-		return inspect.Unread(t.diff), nil
+	if t.refusal != nil || t.decision.Refusal != nil {
+		request.Done(request.Diff.New)
+		return inspect.Unread(request.Diff), nil
 	}
 	if t.plan != nil {
 		request.Earlier, err = spill.Map(scratch, t.plan.Additions, func(a *plan.Addition) inspect.File { return a.File })

@@ -70,7 +70,7 @@ type Result struct {
 // that is Moved, the caller calls it again with a plan for Current. After any error the caller calls Abandon.
 func (c *Committer) Commit(ctx context.Context, p *plan.Plan, base *catalog.Table) (Result, error) {
 	c.plan = p
-	if !p.HasWork() {
+	if !p.Commits() {
 		c.discard(ctx)
 		return Result{SnapshotID: p.SnapshotID}, nil
 	}

@@ -27,8 +27,8 @@ type Admission struct {
 	AsOf source.Cutoff
 	// Admits, if set, is asked about each new file that is not too late. It must be pure.
 	Admits func(table, path string) bool
-	// Releases, if set, is asked about each live file that is to leave its table. It must be pure.
-	Releases func(table, path string) bool
+	// Releases, if set, is asked about the ID of each live entry that is to leave its table. It must be pure.
+	Releases func(table, entry string) bool
 }
 
 // StateOf returns New, Late or Unadmitted for a file that a table lacks.

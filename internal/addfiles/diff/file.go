@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"strconv"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
@@ -67,6 +68,9 @@ type Entry struct {
 
 // Key implements spill.Record.
 func (e *Entry) Key() string { return cmp.Or(e.As, e.Path) }
+
+// ID tells an entry from a later one for the same file.
+func (e *Entry) ID() string { return e.Path + "\x00" + strconv.FormatInt(e.AddedBy, 10) }
 
 // Transcode implements spill.Record.
 func (e *Entry) Transcode(c *spill.Coder) {

@@ -36,8 +36,21 @@ func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error)
 			return Decision{}, err
 		}
 	}
+	if d.out.Refusal != nil && d.in.Mode != Append {
+		return q.refused(space, answers, d.out.Refusal)
+	}
 	d.conclude()
 	return d.out, nil
+}
+
+// refused describes the table as it is, since none of the changes will be made.
+func (q Questions) refused(space *spill.Space, answers Answers, why *finding.Finding) (Decision, error) {
+	in, p, s := *q.survey.in, *q.survey.provenance, *q.survey
+	in.Mode, in.Repartitions = Append, false
+	p.in, s.provenance, q.survey = &in, &p, &s
+	decision, err := q.Decide(space, answers)
+	decision.Refusal, decision.Warnings = why, nil
+	return decision, err
 }
 
 func (d *decider) takeAnswers(answers Answers) (err error) {
@@ -97,14 +110,18 @@ func (d *decider) chooseChanges() (err error) {
 			return add(d.changeOf(it))
 		})
 	})
-	if !d.in.Source.Complete && (d.out.Changes.Len() > 0 || d.rebuildsAll) {
-		why := possibleReplacement("part of the table's folder could not be examined, so nothing is removed from it")
-		return cmp.Or(err, d.out.Changes.Each(func(c *Change) error {
-			d.out.Holds.Add(c.Group, why)
-			return nil
-		}))
+	d.out.IsWhole = d.out.IsWhole || d.rebuildsAll
+	if err != nil || d.in.Source.Complete {
+		return err
 	}
-	return err
+	why := possibleReplacement("part of the table's folder could not be examined, so nothing is removed from it")
+	if d.rebuildsAll {
+		d.out.Waits.Add(AnyPartition, why)
+	}
+	return d.out.Changes.Each(func(c *Change) error {
+		d.out.Waits.Add(c.Group, why)
+		return nil
+	})
 }
 
 // changes reports whether a live entry leaves, or the rows of a retired one do.
@@ -118,12 +135,12 @@ func (d *decider) changes(it *item) bool {
 	if !d.wantsOut(it) {
 		return false
 	}
-	if releases := d.in.Admission.Releases; releases == nil || releases(d.in.Source.Name, it.Key()) {
+	if releases := d.in.Admission.Releases; releases == nil || releases(d.in.Source.Name, it.ID()) {
 		return true
 	}
 	// No plan showed it. A lake's file, or an insert, can stay by itself; any other holds rows of files that are to come back.
 	if d.in.Repartitions || !it.isLakeFile() && it.origin != insert {
-		d.out.Holds.Add(d.groupOf(it), possibleReplacement("since the plan its partition has got %s, whose removal was not shown", it.Path))
+		d.out.Waits.Add(d.groupOf(it), possibleReplacement("since the plan its partition has got %s, whose removal was not shown", it.Path))
 		return true
 	}
 	return false
@@ -158,7 +175,7 @@ func (d *decider) changeOf(it *item) Change {
 	c := Change{
 		Entry: it.Entry, Group: d.groupOf(it), Leaves: it.live, InLake: it.isLakeFile() && it.standing != gone,
 		Returns:  it.isLakeFile() && it.listed && it.standing != gone && !it.unwanted,
-		IsOthers: !it.own && !it.listed, IsCompaction: it.mayBeCompaction(), giver: int64(it.tag),
+		IsOthers: !it.own && !it.listed, IsCompaction: it.mayBeCompaction(), IsNamed: it.listed && d.in.Scope.Named, giver: int64(it.tag),
 	}
 	if it.own {
 		c.giver = int64(d.owner.Tag)
@@ -170,7 +187,7 @@ func (d *decider) changeOf(it *item) Change {
 	d.out.IsWhole = d.out.IsWhole || c.Group == AnyPartition
 	if it.standing == unseen || it.standing == unexamined {
 		if !it.unwanted {
-			d.out.Holds.Add(c.Group, possibleReplacement("%s would have to be added again, and could not be examined", it.Key()))
+			d.out.Waits.Add(c.Group, possibleReplacement("%s would have to be added again, and could not be examined", it.Key()))
 		}
 		c.Returns = false
 	}

@@ -18,13 +18,16 @@ type Decision struct {
 	Changes spill.Run[Change]
 	// IsWhole is set if the changes of all partitions stand or fall together.
 	IsWhole bool
-	Holds   Holds
+	// Holds keep new files out. Waits also stop the changes.
+	Holds, Waits Holds
 	// Refusal keeps the table from any commit.
 	Refusal  *finding.Finding
 	Warnings finding.Warnings
 
 	// TableRows are the rows in the table's live data files. HiddenRows are those of the retired files that no entry names.
 	TableRows, HiddenRows int64
+	// PastRows are those of all this source's retired files that no retained snapshot has.
+	PastRows int64
 	// Drift says why the table will not be in sync even if all this is done, or is "".
 	Drift string
 	// Skipped counts the files that remove_files keeps out.
@@ -46,6 +49,8 @@ type Change struct {
 	Leaves bool
 	// Returns is set if its file is among the new ones. InLake is set if storage may still have that file.
 	Returns, InLake bool
+	// IsNamed is set if a list of files has it.
+	IsNamed bool
 	// IsOthers is set if its rows are not this source's. IsCompaction is set if they may be.
 	IsOthers, IsCompaction bool
 	// giver is the tag of the source whose Given has it, or 0.
@@ -57,12 +62,12 @@ func (c *Change) Transcode(coder *spill.Coder) {
 	c.Entry.Transcode(coder)
 	spill.Text(coder, &c.Group)
 	coder.Int(&c.giver)
-	for _, flag := range [...]*bool{&c.Leaves, &c.Returns, &c.InLake, &c.IsOthers, &c.IsCompaction} {
+	for _, flag := range [...]*bool{&c.Leaves, &c.Returns, &c.InLake, &c.IsNamed, &c.IsOthers, &c.IsCompaction} {
 		coder.Bool(flag)
 	}
 }
 
-// Holds are the places that take no new file and no change for now, each with the error of such a file.
+// Holds are the places that take no new file for now, each with the error of such a file.
 type Holds struct {
 	// Partitions may have the key AnyPartition.
 	Partitions map[string]*finding.Finding

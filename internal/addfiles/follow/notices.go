@@ -164,7 +164,7 @@ func (d *decider) drifts(format string, args ...any) {
 
 // conclude turns the notices into warnings, and into the reason why the table is not in sync.
 func (d *decider) conclude() {
-	d.out.TableRows = d.tableRows
+	d.out.TableRows, d.out.PastRows = d.tableRows, d.past.files.Rows
 	if d.owner.isKnown && d.owner.Owner != d.in.Identity.ID {
 		d.out.Predecessor = d.owner.Owner
 	}

@@ -117,7 +117,7 @@ func (p *planner) enlist(f *inspect.File, c *class) {
 		p.classes.withMembers = append(p.classes.withMembers, c)
 	}
 	m.files++
-	if folder := p.folders.of(f); folder != m.last && p.Metadata == nil {
+	if folder := p.folders.of(f); folder != m.last && (p.Metadata == nil || p.repartitions) {
 		m.last = folder
 		for _, h := range folder.hive {
 			m.values[h.Key] |= kindOf(h)

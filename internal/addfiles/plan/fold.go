@@ -2,12 +2,14 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -19,7 +21,7 @@ func (p *planner) foldUntilStable() error {
 		p.refusals, p.plan.Additions = nil, spill.Run[Addition]{}
 		p.fold()
 		if p.shape == nil || p.classes.candidates == 0 {
-			return nil
+			return p.awaitReplacements()
 		}
 		placed, err := p.place()
 		if err != nil {
@@ -30,8 +32,14 @@ func (p *planner) foldUntilStable() error {
 		failed := placed.atFault
 		if failed.rows.Len() == 0 {
 			failed = placed.unplaced
-			if failed.rows.Len() == 0 || p.refuseStrayKeys(placed) {
+			if failed.rows.Len() > 0 && p.refuseStrayKeys(placed) {
 				return nil
+			}
+		}
+		if failed.rows.Len() == 0 {
+			failed, err = p.holdBack(placed.additions)
+			if err != nil || failed.rows.Len() == 0 {
+				return err
 			}
 		}
 		p.counts.Failed += failed.rows.Len()
@@ -66,12 +74,15 @@ func (p *planner) fold() {
 	case len(root.Children) > 0:
 		p.shape, err = p.newShape(root)
 	}
-	if err != nil && (p.Metadata == nil || p.classes.candidates > 0) {
+	if err != nil && (p.Metadata == nil || p.classes.candidates > 0 || p.Follow.Changes.Len() > 0) {
 		p.refuse("%v", err)
 	}
 }
 
 func (p *planner) evolvedShape(root *column.Field) (*Shape, error) {
+	if p.repartitions && p.classes.candidates > 0 {
+		return p.repartitionedShape(root)
+	}
 	spec, err := entry.SpecOf(root, p.Metadata.PartitionSpec())
 	if err != nil {
 		return nil, fmt.Errorf("%w; register the files into another table", err)
@@ -82,12 +93,33 @@ func (p *planner) evolvedShape(root *column.Field) (*Shape, error) {
 	}, nil
 }
 
+func (p *planner) repartitionedShape(root *column.Field) (s *Shape, err error) {
+	terms := p.partitionTerms(root)
+	s = &Shape{Changes: p.target.Changes(root), FormatVersion: p.version, SortOrder: p.Metadata.SortOrder(), Properties: p.Metadata.Properties()}
+	s.Table = p.target.Finish(root)
+	s.Spec, s.Repartitions, err = entry.Respec(root, terms, p.Metadata)
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct partition_fields, for this table alone in overrides", err)
+	}
+	return s, nil
+}
+
+// newProperties keep engines from deleting files that belong to a source which the table follows.
+func (p *planner) newProperties() map[string]string {
+	if p.Options.Mode == follow.Append {
+		return p.Options.Properties
+	}
+	properties := map[string]string{follow.GCKey: "false"}
+	maps.Copy(properties, p.Options.Properties)
+	return properties
+}
+
 func (p *planner) newShape(root *column.Field) (*Shape, error) {
 	if p.NamespaceMissing && !p.CreateNamespace {
 		p.refuse("its namespace does not exist; create it, or set create_namespaces = true")
 	}
 	terms := p.partitionTerms(root)
-	s := &Shape{Table: p.target.Finish(root), FormatVersion: p.version, Properties: p.Options.Properties, CreatesNamespace: p.NamespaceMissing}
+	s := &Shape{Table: p.target.Finish(root), FormatVersion: p.version, Properties: p.newProperties(), CreatesNamespace: p.NamespaceMissing}
 	if s.LastColumnID > column.MaxID {
 		return nil, fmt.Errorf("its columns would need field ids above %d; rewrite the files without ids", column.MaxID)
 	}

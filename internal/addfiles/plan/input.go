@@ -56,7 +56,13 @@ type Input struct {
 	// Refusal refuses the table whatever its files are like.
 	Refusal *finding.Finding
 
-	Files spill.Run[inspect.File]
+	// Files are those of Follow's diff, with their facts.
+	Files  spill.Run[inspect.File]
+	Follow follow.Decision
+	// HidesBranches is set if the catalog has branches that we cannot see.
+	HidesBranches bool
+	// Clock is the time by which snapshots are due to expire.
+	Clock time.Time
 	// HasExternalFiles and HasOtherFiles are those of the diff.
 	HasExternalFiles, HasOtherFiles bool
 	// Now tells which files are dated in the future. It bears on the watermark alone.

@@ -21,6 +21,7 @@ type planner struct {
 	space, scratch *spill.Space
 	plan           *Plan
 	version        int
+	repartitions   bool
 	// existing is nil if the table is missing.
 	existing *evolve.Table
 	target   *evolve.Target
@@ -44,6 +45,11 @@ type planner struct {
 	shape    *Shape
 	refusals []string
 	problems []string
+
+	waiting *waiting
+	// waits counts the changes that wait, and firstWait says why the first does. heldBack counts the new files that do.
+	waits, heldBack int
+	firstWait       string
 }
 
 // Make plans one table. An error is one of the runs.
@@ -52,13 +58,19 @@ func Make(space *spill.Space, in Input) (*Plan, error) {
 		Input: in, space: space, scratch: space.Scratch(), plan: &Plan{Table: in.Table, Base: in.Metadata},
 		seen:    history.Seen{Now: in.Now, HasExternalFiles: in.HasExternalFiles, Partial: in.HasOtherFiles},
 		folders: newFolders(in.Options.HivePartitioning), classes: classes{byKey: map[classKey]*class{}, decisive: map[*format.Schema][]int{}},
-		counts: Counts{Files: in.Files.Len()},
+		counts: Counts{Files: in.Files.Len()}, repartitions: Repartitions(in.Metadata, in.Options),
 	}
 	defer p.scratch.Release()
+	p.plan.Warnings, p.plan.AlreadyRegistered.Rows = in.Follow.Warnings, in.Follow.HiddenRows
 	if p.Refusal == nil {
-		p.Refusal = p.loadTable()
+		p.Refusal = cmp.Or(p.loadTable(), in.Follow.Refusal)
 	}
-	if err := p.screen(); err != nil {
+	var err error
+	p.waiting, err = newWaiting(&p.Follow)
+	if err == nil {
+		err = p.screen()
+	}
+	if err != nil {
 		return nil, err
 	}
 	if p.Refusal != nil {
@@ -66,9 +78,12 @@ func Make(space *spill.Space, in Input) (*Plan, error) {
 	} else if err := p.foldUntilStable(); err != nil {
 		return nil, err
 	}
-	if err := p.conclude(); err != nil {
-		return nil, err
+	for _, step := range []func() error{p.settleChanges, p.conclude, p.describeSync} {
+		if err := step(); err != nil {
+			return nil, err
+		}
 	}
+	p.planExpiry()
 	return p.plan, nil
 }
 

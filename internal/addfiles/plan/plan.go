@@ -7,6 +7,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
@@ -34,16 +35,19 @@ type Plan struct {
 	// SnapshotID is that of our last commit to it, or 0.
 	SnapshotID int64
 
-	// Shape is the table as it will be. It is set if there is work.
+	// Shape is the table as it will be. It is set if there is anything to commit.
 	Shape     *Shape
 	Additions spill.Run[Addition]
-	Removals  spill.Run[Removal]
+	// Done are the changes that do not wait, Removals the data files among them that leave, and Changes their sum.
+	Done     spill.Run[follow.Change]
+	Removals spill.Run[Removal]
+	Changes  Changes
 	// RemovesDeleteFiles is set if all files of row deletes go. Otherwise only those go that are about one removed file alone.
 	RemovesDeleteFiles bool
 	// Tag is that of the snapshot's id, and Summary has further keys for its summary.
 	Tag     history.Tag
 	Summary map[string]string
-	// Digest identifies the additions' paths and versions.
+	// Digest identifies the additions' paths and versions, and the removals.
 	Digest string
 	// Watermark is the table's as it will be, less what only the commit knows.
 	Watermark history.Watermark
@@ -54,6 +58,11 @@ type Plan struct {
 	// AddedBytes and AddedPartitions are the additions' size, and the number of partitions that they go to.
 	AddedBytes      int64
 	AddedPartitions int
+
+	// Now is how the table stands, and After how it will.
+	Now, After Sync
+	// Expires is set if old snapshots expire after the commit, and IsExpiryDue if that is worth an apply by itself.
+	Expires, IsExpiryDue bool
 
 	Errors   spill.Run[finding.Row]
 	Warnings finding.Warnings
@@ -99,6 +108,8 @@ type Volume struct {
 	Rows  int64 `json:"rows"`
 }
 
+func (v *Volume) add(rows int64) { v.Files, v.Rows = v.Files+1, v.Rows+rows }
+
 // Sync is how a table stands to its source.
 type Sync struct {
 	// TableRows are the rows in its live data files.
@@ -116,6 +127,8 @@ type Changes struct {
 	Replacing Volume `json:"replacing,omitzero"`
 	// OthersRows are the rows among Removed that other writers gave.
 	OthersRows int64 `json:"others_rows,omitempty"`
+	// DeleteFiles counts the files of row deletes that an overwrite does away with.
+	DeleteFiles int `json:"delete_files,omitempty"`
 }
 
 // Shape is a table without its data.
@@ -149,8 +162,11 @@ func (a *Addition) Transcode(c *spill.Coder) {
 	spill.Shared(c, &a.Binding)
 }
 
-// HasWork reports whether carrying out the plan takes a commit.
-func (p *Plan) HasWork() bool { return p.Shape != nil }
+// Commits reports whether carrying out the plan changes the table's files or its shape.
+func (p *Plan) Commits() bool { return p.Shape != nil }
+
+// HasWork reports whether there is anything to carry out.
+func (p *Plan) HasWork() bool { return p.Commits() || p.IsExpiryDue }
 
 // Creates reports whether carrying out the plan creates the table.
 func (p *Plan) Creates() bool { return p.HasWork() && p.Base == nil }

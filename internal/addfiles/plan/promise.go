@@ -18,18 +18,21 @@ import (
 type Promise struct {
 	// UUID is the table's, or "" if it was to be created.
 	UUID string `json:"uuid,omitempty"`
-	// Layout is the format version and partitioning of a table to be created.
+	// Layout is the format version and partitioning of a table to be created or partitioned anew.
 	Layout string `json:"layout,omitempty"`
 	// Effects are the sorted hashes of the schema changes that were shown.
 	Effects []uint32 `json:"effects,omitempty"`
+	// Expires is set if old snapshots were to expire.
+	Expires bool `json:"expires,omitempty"`
 }
 
 // Promise describes a plan that has work.
 func (p *Plan) Promise() Promise {
-	promise := Promise{Effects: p.effects()}
+	promise := Promise{Effects: p.effects(), Expires: p.Expires}
 	if p.Base != nil {
 		promise.UUID = p.Base.TableUUID().String()
-	} else {
+	}
+	if p.Creates() || p.Commits() && p.Shape.Repartitions {
 		promise.Layout = p.Shape.layout()
 	}
 	return promise
@@ -41,6 +44,9 @@ func (s *Shape) layout() string {
 
 // changes treats the columns of a new table as added.
 func (p *Plan) changes() []evolve.Change {
+	if !p.Commits() {
+		return nil
+	}
 	if p.Base != nil {
 		return p.Shape.Changes
 	}
@@ -83,8 +89,10 @@ func (promise Promise) CheckKeptBy(p *Plan) error {
 		return errors.New("it has been dropped")
 	case promise.UUID != "" && p.Base.TableUUID().String() != promise.UUID:
 		return errors.New("it has been dropped and created anew")
-	case !p.HasWork():
+	case !p.Commits():
 		return nil
+	case promise.Layout == "" && p.Shape.Repartitions:
+		return errors.New("it would now be partitioned anew")
 	case promise.Layout != "" && p.Shape.layout() != promise.Layout:
 		return fmt.Errorf("it was to be created with %s, but now has %s", promise.Layout, p.Shape.layout())
 	}

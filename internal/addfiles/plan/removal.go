@@ -1,6 +1,16 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
+
+	"github.com/apache/iceberg-go/table"
+	"github.com/zeebo/xxh3"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -18,4 +28,146 @@ type Removal struct {
 func (r *Removal) Transcode(c *spill.Coder) {
 	r.File.Transcode(c)
 	c.Bool(&r.Unmarked)
+}
+
+// settleChanges takes the changes that do not wait, and refuses a table that they would shrink too far.
+func (p *planner) settleChanges() (err error) {
+	plan, all := p.plan, p.Follow.Changes
+	if all.Len() == 0 || len(p.refusals) > 0 {
+		return nil
+	}
+	var (
+		compactionRows, ownRetiredRows int64
+		last                           string
+	)
+	plan.Done, err = spill.Write(p.space, func(add func(follow.Change) error) error {
+		return spill.Join(all, plan.Additions, func(c *follow.Change, added []Addition) error {
+			if why := p.waiting.Of(c.Group); why != nil {
+				p.noteWait(c, why)
+				return nil
+			}
+			switch {
+			case c.IsDeleteFile:
+				plan.RemovesDeleteFiles = plan.RemovesDeleteFiles || c.Leaves
+			case !c.Leaves && !c.IsOthers && c.Fate == history.Compacted && c.Held:
+				ownRetiredRows += c.Rows
+			case c.Leaves && c.IsCompaction:
+				compactionRows += c.Rows
+			case c.Leaves && c.IsOthers:
+				plan.Changes.OthersRows += c.Rows
+			}
+			// Of several entries for one file, the first is replaced and the others are removed.
+			if c.Key() == last {
+				added = nil
+			}
+			if c.Leaves {
+				last = c.Key()
+			}
+			plan.Changes.count(c, added)
+			return add(*c)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if p.Options.Mode == follow.Overwrite {
+		plan.Changes.OthersRows += max(compactionRows-ownRetiredRows-p.Follow.PastRows, 0)
+	}
+	plan.Removals, err = p.removals()
+	return cmp.Or(err, p.checkShrinking())
+}
+
+func (changes *Changes) count(c *follow.Change, added []Addition) {
+	switch {
+	case !c.Leaves:
+	case c.IsDeleteFile:
+		changes.DeleteFiles++
+	case len(added) == 0:
+		changes.Removed.add(c.Rows)
+	default:
+		changes.Replaced.add(c.Rows)
+		changes.Replacing.add(added[0].Facts.Rows)
+	}
+}
+
+func (p *planner) noteWait(c *follow.Change, why *finding.Finding) {
+	if p.waits == 0 {
+		p.firstWait = fmt.Sprintf("(first: %s): %s", c.Key(), why.Cause)
+	}
+	p.waits++
+}
+
+// removals are in the order of their stored paths.
+func (p *planner) removals() (spill.Run[Removal], error) {
+	collects := follow.CollectsGarbage(p.Metadata.Properties())
+	return spill.Sort(p.space, func(add func(Removal) error) error {
+		return spill.Join(p.plan.Done, p.plan.Additions, func(c *follow.Change, added []Addition) error {
+			if !c.Leaves || c.IsDeleteFile {
+				return nil
+			}
+			return add(Removal{File: c.File, Unmarked: collects && len(added) > 0})
+		})
+	})
+}
+
+func (p *planner) checkShrinking() error {
+	before, lost := p.Follow.TableRows, p.plan.Changes.Removed.Rows+p.plan.Changes.Replaced.Rows
+	err := p.plan.Additions.Each(func(a *Addition) error {
+		lost -= a.Facts.Rows
+		return nil
+	})
+	if limit := p.Options.MaxShrinkPercent; lost*100 > int64(limit)*before {
+		p.refuse("it would lose %d of its %s, and max_shrink_percent is %d. If the source has really shrunk that much, set max_shrink_percent = %d, "+
+			"for this table alone in overrides", lost, finding.Plural(int(before), "row"), limit, (lost*100+before-1)/before)
+	}
+	return err
+}
+
+var stillNamed = finding.New(finding.FileNotFound, "files names it, but storage does not have it, so it is taken out of the table")
+
+// forgiveRemoved drops the error rows of missing files that leave the table.
+func (p *planner) forgiveRemoved() (err error) {
+	if p.plan.Done.Len() == 0 {
+		return nil
+	}
+	rows := p.rejected
+	p.rejected, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
+		return spill.Join(rows, p.plan.Done, func(row *finding.Row, done []follow.Change) error {
+			switch {
+			case len(done) == 0 || row.Code != finding.FileMissing:
+				return add(*row)
+			case done[0].IsNamed:
+				return add(finding.Row{File: row.File, Table: row.Table, Finding: stillNamed})
+			}
+			p.counts.Failed--
+			p.counts.Files--
+			return nil
+		})
+	})
+	return err
+}
+
+// describeRemovals makes the digest stand for them too.
+func (p *planner) describeRemovals(digest uint64) (uint64, error) {
+	err := p.plan.Done.Each(func(c *follow.Change) error {
+		if c.Leaves {
+			digest = xxh3.HashStringSeed(c.Path, ^digest)
+		}
+		return nil
+	})
+	return digest, err
+}
+
+// Repartitions reports whether an existing table is to get another partition spec.
+func Repartitions(metadata table.Metadata, options Options) bool {
+	if metadata == nil || options.Mode != follow.Overwrite || options.PartitionFields == nil {
+		return false
+	}
+	root, err := column.FromIceberg(metadata.CurrentSchema())
+	if err != nil {
+		return false
+	}
+	// Terms that do not fit may name a column that the files will bring.
+	_, changed, err := entry.Respec(root, options.PartitionFields, metadata)
+	return changed || err != nil
 }

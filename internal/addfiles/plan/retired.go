@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
@@ -13,7 +14,7 @@ var writtenByEngine = finding.New(finding.PossiblyRetired,
 	"it has field ids and lies in the table's own data folder, so an engine wrote it for a branch, or for a commit that failed, is under way or has expired")
 
 var pathReused = finding.New(finding.PossiblyRetired,
-	"the table had a file of this path and another size, which was compacted or deleted, and this one may repeat its rows")
+	"the table had a file of this path and another size or content, which was compacted or deleted, and this one may repeat its rows")
 
 // possiblyRetired says why a file that the table does not know may repeat rows that it has, or had, all the same.
 func (p *planner) possiblyRetired(f *inspect.File) *finding.Finding {
@@ -24,7 +25,7 @@ func (p *planner) possiblyRetired(f *inspect.File) *finding.Finding {
 	switch bound, expired := p.lineage.Expired.Bound(f.ModTime); {
 	case f.PathReused:
 		return pathReused
-	case expired:
+	case expired && !f.Cleared:
 		return finding.New(finding.PossiblyRetired,
 			"part of the table's history has expired, and a file last modified by %s may have been registered and then compacted or deleted",
 			time.Unix(0, bound).UTC().Format(time.RFC3339))
@@ -35,6 +36,5 @@ func (p *planner) possiblyRetired(f *inspect.File) *finding.Finding {
 }
 
 func (p *planner) dataFolder(like string) string {
-	folder := p.Metadata.Properties().Get("write.data.path", strings.TrimSuffix(p.Metadata.Location(), "/")+"/data")
-	return location.Respell(strings.TrimSuffix(folder, "/")+"/", like)
+	return location.Respell(strings.TrimSuffix(follow.DataFolder(p.Metadata), "/")+"/", like)
 }

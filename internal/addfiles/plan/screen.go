@@ -90,9 +90,15 @@ func (p *planner) screenKnown(f *inspect.File) *finding.Finding {
 	case diff.Changed:
 		p.counts.Failed++
 		p.seen.Partial = true
+		if f.Problem != nil {
+			return f.Problem
+		}
 		return finding.New(finding.FileChanged,
 			"it had %d bytes when it was registered and has %d now, so queries that reach it fail or mislead", f.RegisteredSize, f.Size)
-	case diff.New, diff.Duplicate:
+	case diff.Rejected:
+		p.counts.Failed++
+		return f.Problem
+	case diff.New, diff.Duplicate, diff.Late, diff.Unadmitted:
 		p.counts.Skipped++
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
@@ -30,6 +31,7 @@ func (p *planner) conclude() (err error) {
 	case len(p.refusals) > 0:
 		plan.Status, plan.Cause = StatusRefused, strings.Join(finding.Abridge(p.refusals, reasonsPerLine), "; ")
 		plan.Reason, plan.Additions = p.refusalReason(), spill.Run[Addition]{}
+		plan.Done, plan.Removals, plan.Changes, plan.RemovesDeleteFiles, p.waits = spill.Run[follow.Change]{}, spill.Run[Removal]{}, Changes{}, false, 0
 		shared = cmp.Or(p.Refusal, refusal("the table is refused: %s", plan.Cause))
 	case p.Metadata == nil && plan.Additions.Len() == 0:
 		plan.Status = StatusNotCreated
@@ -40,9 +42,11 @@ func (p *planner) conclude() (err error) {
 	default:
 		plan.Status = StatusRegistered
 		p.warnOfIgnoredOptions()
-		if plan.Additions.Len() > 0 || p.shape != nil && p.repairsMapping() {
+		if plan.Additions.Len()+plan.Removals.Len() > 0 || plan.RemovesDeleteFiles || p.shape != nil && p.repairsMapping() {
 			plan.Shape = p.shape
-			err = p.describeAdditions()
+			err = cmp.Or(p.describeCommit(), p.forgiveRemoved())
+		} else {
+			plan.Done = spill.Run[follow.Change]{}
 		}
 	}
 	if err != nil {
@@ -93,32 +97,37 @@ func (p *planner) errorRows(shared *finding.Finding) (spill.Run[finding.Row], er
 	}
 	return spill.Write(p.space, func(add func(finding.Row) error) error {
 		return spill.Join(p.Files, p.rejected, func(f *inspect.File, rejected []finding.Row) error {
-			if len(rejected) > 0 {
-				return add(rejected[0])
+			if fate := p.fateOf(f, rejected, shared); fate != nil {
+				return add(p.row(f, fate))
 			}
-			if !needsVerdict(f) {
-				return nil
-			}
-			fate := shared
-			if c := p.classOf(f); c != nil && c.group.fate != nil && (p.shape == nil || !c.covered) {
-				fate = c.group.fate
-			}
-			if fate == nil {
-				return nil
-			}
-			return add(p.row(f, fate))
+			return nil
 		})
 	})
+}
+
+// fateOf returns a file's error, or nil.
+func (p *planner) fateOf(f *inspect.File, rejected []finding.Row, shared *finding.Finding) *finding.Finding {
+	if len(rejected) > 0 {
+		return rejected[0].Finding
+	}
+	if !needsVerdict(f) {
+		return nil
+	}
+	if c := p.classOf(f); c != nil && c.group.fate != nil && (p.shape == nil || !c.covered) {
+		return c.group.fate
+	}
+	return shared
 }
 
 func (p *planner) row(f *inspect.File, why *finding.Finding) finding.Row {
 	return finding.Row{File: f.Path, Table: p.Table, Finding: why}
 }
 
-func (p *planner) describeAdditions() error {
+func (p *planner) describeCommit() error {
 	var (
 		plan       = p.plan
 		digest     uint64
+		gains      follow.Gains
 		doubts     = newDoubts()
 		partitions = map[string]bool{}
 		key        []byte
@@ -130,6 +139,7 @@ func (p *planner) describeAdditions() error {
 		digest = xxh3.HashStringSeed(a.Path, digest^a.Hash())
 		p.seen.Times = p.seen.Times.With(a.ModTime, p.Now)
 		p.noteDoubts(doubts, a)
+		gains.Add(&a.File.File.File, a.Facts.Rows)
 
 		key = key[:0]
 		for _, v := range a.Tuple {
@@ -140,8 +150,15 @@ func (p *planner) describeAdditions() error {
 		}
 		return nil
 	})
+	if err == nil {
+		digest, err = p.describeRemovals(digest)
+	}
+	if err != nil {
+		return err
+	}
 	plan.Digest, plan.AddedPartitions = fmt.Sprintf("%016x", digest), len(partitions)
-	plan.Watermark = p.lineage.Next(p.seen)
+	plan.Watermark, plan.Tag = p.lineage.Next(p.seen), p.Follow.Tag()
+	plan.Watermark.Record, plan.Summary, err = p.Follow.Settle(plan.Done, p.waiting.Of(follow.AnyPartition) != nil, gains)
 	p.warnOfDoubts(doubts)
 	return err
 }
@@ -149,7 +166,7 @@ func (p *planner) describeAdditions() error {
 func (p *planner) evidence() Evidence {
 	e := Evidence{
 		Counts: p.counts, Folded: p.folded, Proposed: p.shape, Problems: p.problems, Options: p.Options,
-		RepairsMapping: p.plan.HasWork() && p.repairsMapping(), MayCreateNamespace: p.plan.Creates() && p.CreateNamespace,
+		RepairsMapping: p.plan.Commits() && p.repairsMapping(), MayCreateNamespace: p.plan.Creates() && p.CreateNamespace,
 	}
 	for _, g := range p.groups {
 		e.Schemas = append(e.Schemas, SchemaVerdict{Schema: g.Schema, Files: g.Files, Verdict: g.Verdict})

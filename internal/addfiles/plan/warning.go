@@ -8,6 +8,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
@@ -94,7 +95,7 @@ func (p *planner) warnOfIgnoredOptions() {
 		p.warn(finding.OptionIgnored, "%s is %v, but applies only at creation, and the table has %v", argument, wanted, actual)
 	}
 	o := p.Options
-	if wanted, actual := finding.Texts(o.PartitionFields), p.shape.Spec.Terms(); o.PartitionFields != nil && !slices.Equal(wanted, actual) {
+	if wanted, actual := finding.Texts(o.PartitionFields), p.shape.Spec.Terms(); o.PartitionFields != nil && o.Mode != follow.Overwrite && !slices.Equal(wanted, actual) {
 		differs("partition_fields", list(wanted), list(actual))
 	}
 	if wanted, actual := finding.Texts(o.SortFields), entry.SortTerms(p.shape.Root, p.shape.SortOrder); o.SortFields != nil && !slices.Equal(wanted, actual) {

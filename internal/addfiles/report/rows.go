@@ -79,6 +79,9 @@ func Rows(p *plan.Plan) []Row {
 	if e.RepairsMapping {
 		summary.Changes = append(summary.Changes, "repair the name mapping")
 	}
+	if p.Commits() && p.Shape.Repartitions {
+		summary.Changes = append(summary.Changes, finding.Plain(fmt.Sprintf("change the partition fields to [%s]", strings.Join(p.Shape.Spec.Terms(), ", "))))
+	}
 	if e.MayCreateNamespace {
 		namespace := "create namespace " + p.Table[:strings.LastIndexByte(p.Table, '.')]
 		// The diff must read the same when another resource creates the namespace between plan and apply, or Terraform aborts.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -88,12 +89,46 @@ func details(p *plan.Plan, r Row) []string {
 	if r.Type == RowCreate {
 		details = finding.Abridge(details, shownChanges)
 	}
-	if r.Type == RowSummary && p.Additions.Len() > 0 {
-		details = append(details, fmt.Sprintf("add %s, %s (file set %s)",
-			finding.Plural(p.Additions.Len(), "file"), finding.Plural(int(p.Added.Rows), "row"), p.Digest[:12]))
+	if r.Type == RowSummary {
+		details = append(details, work(p)...)
 	}
 	if r.Reason != "" && (r.Type == RowSummary || len(r.gist) > 0) {
 		details = append(details, r.Reason)
 	}
 	return details
+}
+
+// work says what the apply does to the table's files. The first line names the whole set.
+func work(p *plan.Plan) (lines []string) {
+	c := p.Changes
+	volume := func(v plan.Volume) string {
+		return finding.Plural(int(v.Files), "file") + ", " + finding.Plural(int(v.Rows), "row")
+	}
+	if added := (plan.Volume{Files: p.Added.Files - c.Replacing.Files, Rows: p.Added.Rows - c.Replacing.Rows}); added.Files > 0 {
+		lines = append(lines, "add "+volume(added))
+	}
+	if c.Replaced.Files > 0 {
+		lines = append(lines, fmt.Sprintf("replace %s -> %s", volume(c.Replaced), finding.Plural(int(c.Replacing.Rows), "row")))
+	}
+	if c.Removed.Files > 0 {
+		lines = append(lines, "remove "+volume(c.Removed))
+	}
+	if c.OthersRows > 0 {
+		lines = append(lines, "  of those, from other writers: "+finding.Plural(int(c.OthersRows), "row"))
+	}
+	if c.DeleteFiles > 0 {
+		lines = append(lines, fmt.Sprintf("remove %s, which undoes their deletes", finding.Plural(c.DeleteFiles, "delete file")))
+	}
+	if len(lines) > 0 {
+		lines[0] += fmt.Sprintf(" (file set %s)", p.Digest[:12])
+	}
+	if p.Expires && p.HasWork() {
+		lines = append(lines, "expire snapshots older than "+shortDuration(p.Evidence.Options.ExpireAfter))
+	}
+	return lines
+}
+
+// shortDuration writes 168h for 168h0m0s.
+func shortDuration(d time.Duration) string {
+	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
 }

@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
@@ -15,32 +16,45 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// Describe makes a table's share of a review from its plan, and the diff that this was made from.
-func Describe(p *plan.Plan, d diff.Diff, loadFailed bool) (*Table, error) {
+// Describe makes a table's share of a review from its plan, and the diff that this was made from. folder holds all the table's files.
+func Describe(p *plan.Plan, d diff.Diff, folder string, loadFailed bool) (*Table, error) {
 	t := &Table{
 		Status: p.Status, Reason: p.Reason, Report: report.Text(p), Warnings: p.Warnings, Exists: p.Base != nil, LoadFailed: loadFailed,
 		AlreadyRegistered: p.AlreadyRegistered, Added: p.Added, SnapshotID: p.SnapshotID,
+		Now: p.Now, After: p.After, Changes: p.Changes, Folder: folder,
 	}
 	if p.HasWork() {
 		t.Promise = new(p.Promise())
 	}
 	var errs [3]error
 	t.Errors, errs[0] = finding.TallyOf(p.Errors)
-	t.Folder, errs[1] = folderOf(d.Files)
-	if d.New+d.Duplicates > 0 {
+	t.Removals, errs[1] = removalsOf(p)
+	if d.New+d.Duplicates+p.Errors.Len() > 0 {
 		errs[2] = t.noteUnknownFiles(p, d)
 	}
 	return t, cmp.Or(errs[:]...)
 }
 
-// folderOf is the deepest folder that holds all files.
-func folderOf(files spill.Run[diff.File]) (string, error) {
-	if files.Len() == 0 {
-		return "", nil
+func removalsOf(p *plan.Plan) (spill.FileSet, error) {
+	var entries spill.FileSetBuilder
+	err := p.Done.Each(func(c *follow.Change) error {
+		if c.Leaves {
+			entries.Add(c.ID(), 0)
+		}
+		return nil
+	})
+	return entries.Finish(), err
+}
+
+// FolderOf is the deepest folder that holds all files of a diff, and another folder unless that is "".
+func FolderOf(d diff.Diff, other string) (string, error) {
+	if d.Files.Len() == 0 {
+		return other, nil
 	}
-	first, firstErr := files.At(0)
-	last, lastErr := files.At(files.Len() - 1)
-	return location.CommonFolder(first.Path, last.Path), cmp.Or(firstErr, lastErr)
+	first, firstErr := d.Files.At(0)
+	last, lastErr := d.Files.At(d.Files.Len() - 1)
+	folder := location.CommonFolder(first.Path, last.Path)
+	return location.CommonFolder(folder, cmp.Or(other, folder)), cmp.Or(firstErr, lastErr)
 }
 
 func (t *Table) noteUnknownFiles(p *plan.Plan, d diff.Diff) error {
@@ -49,7 +63,7 @@ func (t *Table) noteUnknownFiles(p *plan.Plan, d diff.Diff) error {
 		switch {
 		case len(added) > 0:
 			additions.Add(f.Path, f.Hash())
-		case f.State == diff.New || f.State == diff.Duplicate:
+		case f.State == diff.New || f.State == diff.Duplicate || f.State == diff.Rejected:
 			others.Add(f.Path, f.Hash())
 		default:
 			return nil
@@ -72,6 +86,9 @@ type Scan struct {
 	Overridden map[string]plan.Options
 	// Unreachable are the tables, in order, whose new files the credentials that the catalog vends will not reach.
 	Unreachable []string
+	// Predecessors are the ids under which the tables know this source. Warnings are about tables that drop out of the review.
+	Predecessors []string
+	Warnings     finding.Warnings
 	// ForbidsOutsideFiles and UnsafeCommits are the catalog's traits.
 	ForbidsOutsideFiles, UnsafeCommits string
 }
@@ -81,11 +98,12 @@ func (s Scan) Review() (*Review, error) {
 	unrouted, err := finding.TallyOf(s.Leftovers.Unrouted)
 	return &Review{
 		Tables: s.Tables, Unrouted: unrouted, UnroutedNewest: s.Leftovers.Newest, Skipped: s.Leftovers.Skipped + s.Skipped, Warnings: s.warnings(),
+		Predecessors: slices.Compact(slices.Sorted(slices.Values(s.Predecessors))),
 	}, err
 }
 
 func (s Scan) warnings() finding.Warnings {
-	all := slices.Clone(s.Leftovers.Warnings)
+	all := slices.Concat(s.Leftovers.Warnings, s.Warnings)
 	warn := func(code finding.WarningCode, format string, args ...any) {
 		all = append(all, finding.Warn(code, format, args...))
 	}

@@ -1,10 +1,14 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -39,7 +43,41 @@ func (t *Table) Check(p *plan.Plan, d diff.Diff) error {
 	if rejected.Finding != nil {
 		return fmt.Errorf("its plan no longer holds, since the reviewed file %s is now %s: %s; plan again", rejected.File, rejected.Code, rejected.Cause)
 	}
-	return nil
+	return t.checkChanges(p, d)
+}
+
+// checkChanges makes sure that each reviewed entry leaves or has left with its rows, and that no file comes back that was not shown.
+func (t *Table) checkChanges(p *plan.Plan, d diff.Diff) error {
+	noLonger := func(format string, path string) error {
+		return fmt.Errorf("its plan no longer holds, since "+format+"; plan again", path)
+	}
+	if t.Removals.Len() == 0 && p.Done.Len() == 0 && p.Summary == nil {
+		return nil
+	}
+	return cmp.Or(
+		spill.Join(d.Live, p.Done, func(e *diff.Entry, done []follow.Change) error {
+			leaves := slices.ContainsFunc(done, func(c follow.Change) bool { return c.Leaves && c.AddedBy == e.AddedBy })
+			switch shown := t.Removals.Has(e.ID()); {
+			case shown && !leaves:
+				return noLonger("%s was to be removed, and now has to stay", e.Path)
+			case leaves && !shown:
+				return noLonger("%s would now be removed too", e.Path)
+			}
+			return nil
+		}),
+		d.Retired.Each(func(e *diff.Entry) error {
+			if t.Removals.Has(e.ID()) && !e.IsWithdrawn() && e.Fate != history.Deleted && !e.IsDeleteFile {
+				return noLonger("an engine has rewritten %s, which was to be removed", e.Path)
+			}
+			return nil
+		}),
+		p.Additions.Each(func(a *plan.Addition) error {
+			if !t.Additions.Has(a.Path) {
+				return noLonger("%s would now be added too", a.Path)
+			}
+			return nil
+		}),
+	)
 }
 
 func hasVanished(f *diff.File, rows []finding.Row) bool {
@@ -73,5 +111,10 @@ func (t *Table) Fail(space *spill.Space, table string, d diff.Diff, why *finding
 	if err != nil {
 		why = finding.New(why.Code, "%s; its files are not in errors_file, since %v", why.Cause, err)
 	}
-	return Outcome{SnapshotID: t.SnapshotID, Failure: why, Errors: rows}
+	return Outcome{SnapshotID: t.SnapshotID, Sync: t.Failed(why), Failure: why, Errors: rows}
+}
+
+// Failed is how the table stands if its commit fails.
+func (t *Table) Failed(why *finding.Finding) plan.Sync {
+	return plan.Sync{TableRows: t.Now.TableRows, OutOfSync: "its commit failed: " + why.Cause}
 }

@@ -47,6 +47,10 @@ type Table struct {
 	// Additions are the files to be added, and Others the rest of those that the table does not know.
 	Additions spill.FileSet `json:"additions,omitempty"`
 	Others    spill.FileSet `json:"others,omitempty"`
+	// Removals are the entries to be taken out, by their ids.
+	Removals spill.FileSet `json:"removals,omitempty"`
+	// IsEmpty is set if the table is no concern of this registration any more. Such a table is never saved.
+	IsEmpty bool `json:"-"`
 	// Newest is the latest modification time in those two sets, in Unix nanoseconds.
 	Newest int64 `json:"newest,omitempty"`
 }
@@ -61,6 +65,12 @@ func (r *Review) Saw(table, path string) bool {
 func (r *Review) Adds(table, path string) bool {
 	t := r.Tables[table]
 	return t != nil && t.Additions.Has(path)
+}
+
+// Removes reports whether the review shows an entry as one to be taken out.
+func (r *Review) Removes(table, entry string) bool {
+	t := r.Tables[table]
+	return t != nil && t.Removals.Has(entry)
 }
 
 // Work returns the tables that have any, each with its folder.
@@ -94,7 +104,7 @@ func (r *Review) With(later *Review) *Review {
 	merged.Tables, merged.Warnings = maps.Clone(r.Tables), r.Warnings.With(later.Warnings...)
 	for name, t := range later.Tables {
 		merged.Tables[name] = t
-		if t.Folder == "" && t.Status != plan.StatusRefused {
+		if t.IsEmpty && t.Status != plan.StatusRefused {
 			delete(merged.Tables, name)
 		}
 	}

@@ -40,7 +40,7 @@ func planOf(t *testing.T, base table.Metadata, files []inspect.File) (*plan.Plan
 
 func reviewOf(t *testing.T, base table.Metadata) *Table {
 	p, d := planOf(t, base, lake())
-	return must(Describe(p, d, false))
+	return must(Describe(p, d, must(FolderOf(d, "")), false))
 }
 
 func TestAReviewKnowsItsFilesAfterBeingSaved(t *testing.T) {

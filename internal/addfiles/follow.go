@@ -1,0 +1,102 @@
+package addfiles
+
+import (
+	"cmp"
+	"context"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/verify"
+)
+
+// optionsFor leaves a table alone that the state remembers and that the template can no longer name.
+func (r *run) optionsFor(name string) plan.Options {
+	options := r.OptionsFor(name)
+	if !r.Router.MayName(name) {
+		options.Mode, options.ExpireAfter = follow.Append, 0
+	}
+	return options
+}
+
+// follow decides what the table gives up. On the way it asks storage about the files in doubt.
+func (r *run) follow(ctx context.Context, t table) (follow.Decision, error) {
+	scratch := t.space.Scratch()
+	defer scratch.Release()
+	questions, err := follow.Ask(scratch, r.followInput(t))
+	var answers follow.Answers
+	if err == nil && t.refusal == nil && questions.Unlisted.Len() > 0 {
+		answers.Absences, err = r.source().Probe(ctx, scratch, questions.Unlisted)
+	}
+	if err == nil && t.refusal == nil && questions.Footers.Len() > 0 {
+		answers.Notes, err = r.reread(ctx, scratch, t, questions)
+	}
+	if err != nil {
+		return follow.Decision{}, err
+	}
+	return questions.Decide(t.space.Child(), answers)
+}
+
+func (r *run) followInput(t table) follow.Input {
+	name, options := t.listed.Name, r.optionsFor(t.listed.Name)
+	in := follow.Input{
+		Source: t.listed, Diff: t.diff, Admission: t.admission, Identity: r.Identity, Began: r.began,
+		AcceptPossibleReplacement: options.AcceptPossibleReplacement, AcceptPossiblyRetired: options.AcceptPossiblyRetired,
+		Scope: follow.Scope{
+			Fingerprint: r.Fingerprint, Named: r.Files != nil,
+			Routes: func(path string) bool { return r.Router.Route(path).Table == name },
+			Covers: func(path string) bool { return r.Router.Covers(name, path) },
+		},
+	}
+	if r.Router.HasRemovals() {
+		in.Scope.Removes = r.Router.Removes
+	}
+	if t.loadErr == nil {
+		in.Metadata = t.base.Metadata()
+	}
+	if t.refusal == nil {
+		in.Mode, in.Repartitions = options.Mode, plan.Repartitions(in.Metadata, options)
+	}
+	return in
+}
+
+// reread reads the footers in question, and compares those of registered files with their entries.
+func (r *run) reread(ctx context.Context, scratch *spill.Space, t table, questions follow.Questions) (notes spill.Run[follow.Note], err error) {
+	files, err := r.inspector.Inspect(ctx, scratch, scratch, inspect.Request{
+		Table: t.listed.Name + " again", Diff: diff.Diff{Files: questions.Footers, New: questions.Footers.Len()}, Done: uncounted,
+	})
+	if err != nil {
+		return notes, err
+	}
+	suspects, err := spill.Map(scratch, questions.Suspects, func(e *diff.Entry) verify.Suspect { return verify.Suspect{Path: e.Key(), Entry: e.File} })
+	if err != nil {
+		return notes, err
+	}
+	verdicts, err := verify.Suspects(ctx, scratch, t.base, suspects, files)
+	if err != nil {
+		return notes, err
+	}
+	return spill.Write(scratch, func(add func(follow.Note) error) error {
+		return spill.Join(files, verdicts, func(f *inspect.File, verdict []verify.Verdict) error {
+			note := follow.Note{Path: f.Path, IsBlank: len(verdict) == 0 && isBlank(f)}
+			if len(verdict) > 0 {
+				note.Difference, note.Problem = verdict[0].Difference, verdict[0].Problem
+			}
+			if note == (follow.Note{Path: f.Path}) {
+				return nil
+			}
+			return add(note)
+		})
+	})
+}
+
+// isBlank reports whether a file is known to be one that no table would have taken.
+func isBlank(f *inspect.File) bool {
+	if problem := cmp.Or(f.Problem, f.Facts.Problem); problem != nil {
+		return problem.Code == finding.UnknownFormat || problem.Code == finding.CorruptFile || problem.Code == finding.EncryptedFile
+	}
+	return f.Facts.Rows == 0
+}

@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/manifest"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+)
+
+// waiting keeps a partition from being seen half changed: its removals and additions go together, or wait together.
+type waiting struct {
+	follow.Holds
+	// groups are the partitions with a change.
+	groups  map[string]bool
+	isWhole bool
+}
+
+func newWaiting(d *follow.Decision) (*waiting, error) {
+	w := &waiting{groups: map[string]bool{}, isWhole: d.IsWhole}
+	for _, group := range slices.Sorted(maps.Keys(d.Waits.Partitions)) {
+		w.stop(group, func() *finding.Finding { return d.Waits.Partitions[group] })
+	}
+	return w, d.Changes.Each(func(c *follow.Change) error {
+		w.groups[c.Group] = true
+		return nil
+	})
+}
+
+func (w *waiting) isAtStake() bool { return w.isWhole || len(w.groups) > 0 }
+
+func (w *waiting) stop(group string, why func() *finding.Finding) {
+	if w.isWhole {
+		group = follow.AnyPartition
+	}
+	w.Add(group, why)
+}
+
+// stopIfChanging takes AnyPartition for a file that may belong to any.
+func (w *waiting) stopIfChanging(partition string, why func() *finding.Finding) {
+	switch {
+	case w.isWhole || w.groups[partition]:
+		w.stop(partition, why)
+	case partition == follow.AnyPartition:
+		for group := range w.groups {
+			w.stop(group, why)
+		}
+		clear(w.groups)
+	}
+}
+
+func waitsFor(path, state string) func() *finding.Finding {
+	return func() *finding.Finding {
+		return finding.New(finding.PossibleReplacement, "the change of its partition waits for %s, which %s and may replace a file there", path, state)
+	}
+}
+
+// awaitReplacements stops the partitions to which a file belongs that is late or an error.
+func (p *planner) awaitReplacements() error {
+	if !p.waiting.isAtStake() || p.shape == nil {
+		return nil
+	}
+	changes := p.Follow.Changes.Lookup()
+	await := func(f *inspect.File, state string, anywhere bool) error {
+		own, err := changes.Find(f.Path)
+		for _, c := range own {
+			p.waiting.stop(c.Group, waitsFor(f.Path, state))
+		}
+		if anywhere {
+			p.waiting.stopIfChanging(p.partitionByFolder(f), waitsFor(f.Path, state))
+		}
+		return err
+	}
+	err := p.Follow.Late.Each(func(f *diff.File) error {
+		return await(&inspect.File{File: *f}, "is newer than as_of or the last refresh", true)
+	})
+	if err != nil {
+		return err
+	}
+	changes = p.Follow.Changes.Lookup()
+	return spill.Join(p.Files, p.rejected, func(f *inspect.File, rejected []finding.Row) error {
+		if f.State != diff.New {
+			return nil
+		}
+		why := p.fateOf(f, rejected, nil)
+		if why == nil && needsVerdict(f) && p.isUncovered(f) {
+			why = incompatible
+		}
+		if why == nil {
+			return nil
+		}
+		// A file that was held back has had its partition stopped already.
+		return await(f, "is an error ("+string(why.Code)+")", why.Code != finding.PossibleReplacement)
+	})
+}
+
+var incompatible = finding.New(finding.SchemaIncompatible, "its schema does not fit")
+
+// isUncovered is for before the incompatible schemas have been given their errors.
+func (p *planner) isUncovered(f *inspect.File) bool {
+	c := p.classOf(f)
+	return c != nil && !c.covered
+}
+
+// partitionByFolder is all that can be said of a file whose footer is of no use.
+func (p *planner) partitionByFolder(f *inspect.File) string {
+	hive := f.Partition.Values()
+	if !p.Options.HivePartitioning {
+		hive = nil
+	}
+	spec := p.shape.Spec
+	tuple, problem := spec.Partition(spec.ReadFolders(hive), nil, nil, p.folders.keys)
+	if problem != nil {
+		return follow.AnyPartition
+	}
+	return string(manifest.AppendPartitionKey(nil, p.partitionTypes(), tuple))
+}
+
+func (p *planner) partitionTypes() []column.Type {
+	types := make([]column.Type, len(p.shape.Spec.Fields))
+	for i := range types {
+		types[i] = p.shape.Spec.Fields[i].Type()
+	}
+	return types
+}
+
+// holdBack returns the additions that have to wait.
+func (p *planner) holdBack(additions spill.Run[Addition]) (held failures, err error) {
+	holds := &p.Follow.Holds
+	if err := p.awaitReplacements(); err != nil || len(holds.Partitions)+len(holds.Folders)+len(p.waiting.Partitions) == 0 {
+		return held, err
+	}
+	types := p.partitionTypes()
+	held.rows, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
+		return spill.Join(additions, p.Follow.Changes, func(a *Addition, own []follow.Change) error {
+			partition := string(manifest.AppendPartitionKey(nil, types, a.Tuple))
+			why := p.waiting.Of(partition)
+			for _, c := range own {
+				why = cmp.Or(why, p.waiting.Of(c.Group))
+			}
+			// A file that takes the place of its own rows repeats no others.
+			if why == nil && len(own) == 0 {
+				why = cmp.Or(holds.Of(partition), holds.OfFolder(a.Path))
+			}
+			if why == nil {
+				return nil
+			}
+			p.waiting.stopIfChanging(partition, waitsFor(a.Path, "is held back"))
+			if a.Binding == nil {
+				held.unchecked++
+			}
+			return add(p.row(&a.File, why))
+		})
+	})
+	p.heldBack += held.rows.Len()
+	return held, err
+}
