@@ -142,6 +142,17 @@ linters:
             - *spill
             - *source
             - &history terraform.local/terraform-provider-iceberg/internal/addfiles/history$
+        follow:
+          list-mode: lax
+          files: ["**/internal/addfiles/follow/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *finding
+            - *location
+            - *spill
+            - *source
+            - *history
+            - &diff terraform.local/terraform-provider-iceberg/internal/addfiles/diff$
         inspect:
           list-mode: lax
           files: ["**/internal/addfiles/inspect/*.go", "!$test"]
@@ -153,7 +164,7 @@ linters:
             - *location
             - *spill
             - *store
-            - &diff terraform.local/terraform-provider-iceberg/internal/addfiles/diff$
+            - *diff
         verify:
           list-mode: lax
           files: ["**/internal/addfiles/verify/*.go", "!$test"]
@@ -181,6 +192,8 @@ linters:
             - *location
             - *spill
             - *source
+            - *manifest
+            - &follow terraform.local/terraform-provider-iceberg/internal/addfiles/follow$
             - *history
             - *diff
             - &inspect terraform.local/terraform-provider-iceberg/internal/addfiles/inspect$
@@ -203,6 +216,8 @@ linters:
             - *location
             - *spill
             - *source
+            - *history
+            - *follow
             - *diff
             - *plan
             - &report terraform.local/terraform-provider-iceberg/internal/addfiles/report$

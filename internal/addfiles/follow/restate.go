@@ -61,10 +61,16 @@ func (d *decider) restate() (err error) {
 	if unlisted.Len() > 0 {
 		out.Files, errs[3] = spill.Merge(d.space, out.Files, unlisted)
 	}
-	if d.past.oldAreRetired && !d.rebuildsAll {
+	if d.retiresOld() && !d.rebuildsAll {
 		d.out.HiddenRows = d.past.files.Rows - d.present.Rows
 	}
 	return cmp.Or(err, cmp.Or(errs[:]...))
+}
+
+// retiresOld reports whether the old files count as taken in. Under append they are possibly_retired, as they have always
+// been, and the proof only keeps on_possibly_retired_file from adding rows that compacted files still have.
+func (d *decider) retiresOld() bool {
+	return d.past.oldAreRetired && (d.in.Mode != Append || d.in.AcceptPossiblyRetired && d.census.whole.engineFiles > 0)
 }
 
 // restated is a file with all that is known about it.
@@ -89,7 +95,7 @@ func (d *decider) restateFile(f *restated) bool {
 	switch {
 	case slices.ContainsFunc(f.changes, func(c Change) bool { return c.Returns }), f.isOld && d.rebuildsAll:
 		d.bringBack(f)
-	case f.isOld && d.past.oldAreRetired:
+	case f.isOld && d.retiresOld():
 		f.State, f.RegisteredRows = diff.Retired, 0
 	case hasOnlyAPast && (d.past.oldAreNew || d.rebuildsAll), d.in.Mode == Overwrite && isUnregistered(&f.File):
 		if f.State == diff.Retired {

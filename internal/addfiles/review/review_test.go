@@ -122,7 +122,7 @@ func TestALaterReviewReplacesItsTablesAndChangesNeither(t *testing.T) {
 	warning := func(text string) finding.Warning { return finding.Warn(finding.FilesWait, "%s", text) }
 	first := &Review{Tables: map[string]*Table{"kept": {}, "revised": {}, "emptied": {}}, Warnings: finding.Warnings{warning("a")}}
 	merged := first.With(&Review{
-		Tables:   map[string]*Table{"revised": {Folder: "/l/"}, "emptied": {}, "unlisted": {Status: plan.StatusRefused}},
+		Tables:   map[string]*Table{"revised": {Folder: "/l/"}, "emptied": {IsEmpty: true}, "unlisted": {IsEmpty: true, Status: plan.StatusRefused}},
 		Warnings: finding.Warnings{warning("b"), warning("a")},
 	})
 	got := fmt.Sprint(slices.Sorted(maps.Keys(merged.Tables)), merged.Tables["revised"].Folder, merged.Warnings, len(first.Tables), len(first.Warnings))
