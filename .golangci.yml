@@ -178,6 +178,25 @@ linters:
             - *spill
             - *history
             - terraform.local/terraform-provider-iceberg/internal/addfiles/inspect$
+        audit:
+          list-mode: lax
+          files: ["**/internal/addfiles/audit/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *column
+            - *entry
+            - *finding
+            - *format
+            - *location
+            - *manifest
+            - *spill
+            - *store
+            - *source
+            - *route
+            - *history
+            - *diff
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/inspect$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/verify$
         plan:
           list-mode: lax
           files: ["**/internal/addfiles/plan/*.go", "!$test"]
@@ -242,12 +261,13 @@ linters:
           list-mode: lax
           files: ["**/internal/addfiles/config/*.go", "!$test"]
           deny: *upward
-          allow: [*catalog, *column, *entry, *evolve, *location, *spill, *source, *route, *history, *plan, terraform.local/terraform-provider-iceberg/internal/addfiles/follow$]
+          allow: [*catalog, *column, *entry, *evolve, *location, *spill, *source, *route, *history, *plan, terraform.local/terraform-provider-iceberg/internal/addfiles/audit$, terraform.local/terraform-provider-iceberg/internal/addfiles/follow$]
         provider-imports:
           list-mode: lax
           files: ["**/internal/provider/*.go", "!$test"]
           deny: *upward
           allow:
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/audit$
             - &config terraform.local/terraform-provider-iceberg/internal/addfiles/config$
             - *finding
             - *source

@@ -35,7 +35,10 @@ func (p *icebergProvider) Resources(context.Context) []func() resource.Resource 
 }
 
 func (p *icebergProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{func() datasource.DataSource { return &reportSource{} }}
+	return []func() datasource.DataSource{
+		func() datasource.DataSource { return &reportSource{} },
+		func() datasource.DataSource { return &auditSource{} },
+	}
 }
 
 func (p *icebergProvider) Functions(context.Context) []func() function.Function {

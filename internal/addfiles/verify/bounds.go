@@ -116,3 +116,11 @@ func isCoarser(recorded, bound column.Value) bool {
 	rest := bound.Integer() - recorded.Integer()*1000
 	return rest > -1000 && rest < 1000
 }
+
+// MayBeOneValue reports whether two lower bounds of type t, or two upper ones, can both have been made of one value.
+func MayBeOneValue(t column.Type, a, b column.Value, upper bool) bool {
+	if upper {
+		return gives(t, a, b, isRoundedUp, true)
+	}
+	return gives(t, a, b, isCut, true)
+}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/apache/iceberg-go"
@@ -13,7 +14,8 @@ import (
 
 // Names knows every name that a table's fields have had, in its schemas and its name mapping. It never changes.
 type Names struct {
-	ids map[slot][]int
+	// ids has the names from both, and own those from the schemas.
+	ids, own map[slot][]int
 	// paths has each id's place in the latest schema that has it.
 	paths map[int]column.Path
 	// whole is set if no schema has been cleaned away.
@@ -44,6 +46,7 @@ func NamesOf(metadata table.Metadata) (*Names, error) {
 			n.paths[path.Field().ID] = slices.Clone(path)
 		}
 	}
+	n.own = maps.Clone(n.ids)
 	var mapping []iceberg.MappedField
 	if json.Unmarshal([]byte(metadata.Properties()[table.DefaultNameMappingKey]), &mapping) == nil {
 		n.addMapping(column.NoID, mapping)
@@ -69,8 +72,11 @@ func (n *Names) addMapping(parent int, level []iceberg.MappedField) {
 	}
 }
 
-// IDs returns the ids of the table's fields, dropped ones too, that ever went by a path of a file.
-func (n *Names) IDs(path column.Path) []int {
+// Bearers returns the ids of the fields below a parent, or column.NoID, that some schema gave a name. They may have been dropped.
+func (n *Names) Bearers(parent int, name string) []int { return n.own[slot{parent, name}] }
+
+// idsOf returns the ids of the fields that ever went by a path of a file.
+func (n *Names) idsOf(path column.Path) []int {
 	ids := []int{column.NoID}
 	for _, f := range path {
 		parents := ids
@@ -82,9 +88,6 @@ func (n *Names) IDs(path column.Path) []int {
 	return ids
 }
 
-// Field returns a field as the table has or last had it, or nil.
-func (n *Names) Field(id int) column.Path { return n.paths[id] }
-
 // origins are the leaves of one file schema from which each id's metrics may have been taken.
 type origins struct {
 	byID map[int][]int
@@ -95,7 +98,7 @@ type origins struct {
 func (n *Names) originsIn(file *format.Schema) origins {
 	o := origins{byID: map[int][]int{}}
 	for i, leaf := range file.Leaves {
-		ids := n.IDs(leaf.Path)
+		ids := n.idsOf(leaf.Path)
 		if file.HasIDs {
 			ids = []int{leaf.Path.Field().ID}
 		}
