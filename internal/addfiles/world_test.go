@@ -14,6 +14,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store/memstore"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
@@ -31,11 +32,12 @@ const lakeURL = "s3://lake/"
 
 // world is a lake and a catalog in memory. Tests run it in a synctest bubble, where waits take no time.
 type world struct {
-	t       *testing.T
-	lake    *memstore.Store
-	catalog *memcatalog.Catalog
-	args    config.Arguments
-	memory  int64
+	t        *testing.T
+	lake     *memstore.Store
+	catalog  *memcatalog.Catalog
+	args     config.Arguments
+	identity source.Identity
+	memory   int64
 }
 
 func inWorld(t *testing.T, test func(w *world)) {
@@ -52,7 +54,7 @@ func (w *world) engine() *Engine {
 	return NewOn(config.Settings{Catalog: w.catalog.Address()}, Ground{Catalog: w.catalog, Stores: w.lake, Pool: spill.NewPool(w.memory)})
 }
 
-func (w *world) job() Job { return Job{Spec: must(w.args.Spec())} }
+func (w *world) job() Job { return Job{Spec: must(w.args.Spec()), Identity: w.identity} }
 
 var oneRow = laketest.IDs(1)
 

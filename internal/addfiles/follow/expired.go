@@ -65,12 +65,16 @@ func (s *survey) judgePast(whole *census) past {
 	}
 	p.isHidden = !p.files.IsEmpty() && !p.files.SameFiles(s.unheld)
 
-	switch found := s.present.Plus(s.old); {
+	p.oldAreNew = !p.isHidden && !p.isIncomplete && !s.othersHaveAPast()
+	found := s.present
+	if p.isHidden {
+		found = found.Plus(s.old)
+	}
+	switch {
 	case p.files.IsEmpty(), p.files.SameFiles(s.present):
-		p.oldAreNew = !p.isIncomplete && !s.othersHaveAPast()
 	case p.files.SameFiles(found):
 		p.oldAreRetired = true
-	case p.files.SameFiles(found.Plus(s.oldUnwanted)):
+	case p.isHidden && p.files.SameFiles(found.Plus(s.oldUnwanted)):
 		p.oldAreRetired, p.unwantedToo = true, true
 	case s.isSpared(p):
 		p.verdict = altered
@@ -87,6 +91,9 @@ func (s *survey) judgePast(whole *census) past {
 
 // isSpared reports whether no expiry can have deleted the files.
 func (s *survey) isSpared(p past) bool {
+	if s.isAmongOrphans && CollectsGarbage(s.in.Metadata.Properties()) {
+		return false
+	}
 	if s.owner.isKnown && !s.lineage.RolledBack && s.owner.Spared == s.lineage.Oldest() {
 		return true
 	}

@@ -34,6 +34,8 @@ type survey struct {
 	newest   int64
 	// unwanted counts the files that remove_files has.
 	unwanted int
+	// isAmongOrphans is set if this source's files lie in the table's location, where orphan clean-up deletes those that no snapshot has.
+	isAmongOrphans bool
 }
 
 // Ask surveys a table.
@@ -105,17 +107,21 @@ func (s *survey) takeListed(f *diff.File, live, retired []diff.Entry, note Note,
 	if agreesInSize(f) {
 		s.versions, s.newest = s.versions.Plus(versionOf(&f.File)), max(s.newest, f.ModTime)
 	}
-	for i := range len(live) + len(retired) {
-		var it item
-		if i < len(live) {
-			it = s.itemOf(&live[i], true, true)
-			it.twice = len(live) > 1
-		} else {
-			it = s.itemOf(&retired[i-len(live)], false, true)
-		}
-		it.standing = standingOf(f, &it, note)
-		if err := s.take(&it, add); err != nil {
+	take := func(it item) error {
+		it.standing, it.twice = standingOf(f, &it, note), it.live && len(live) > 1
+		return s.take(&it, add)
+	}
+	for i := range live {
+		if err := take(s.itemOf(&live[i], true, true)); err != nil {
 			return err
+		}
+	}
+	for i := range retired {
+		// An entry that we replaced without a trace has no bearing on the live one.
+		if e := &retired[i]; len(live) == 0 || !e.IsWithdrawn() || e.Marked {
+			if err := take(s.itemOf(e, false, true)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -179,6 +185,9 @@ func (s *survey) take(it *item, add func(item) error) error {
 	tag := it.tag
 	if it.own {
 		tag = s.owner.Tag
+		if !it.live || s.live[tag].IsEmpty() {
+			s.isAmongOrphans = s.isAmongOrphans || isIn(s.in.Metadata.Location(), it.Key())
+		}
 	}
 	switch {
 	case tag == 0, !it.live && it.IsWithdrawn():

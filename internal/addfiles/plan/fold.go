@@ -93,17 +93,6 @@ func (p *planner) evolvedShape(root *column.Field) (*Shape, error) {
 	}, nil
 }
 
-func (p *planner) repartitionedShape(root *column.Field) (s *Shape, err error) {
-	terms := p.partitionTerms(root)
-	s = &Shape{Changes: p.target.Changes(root), FormatVersion: p.version, SortOrder: p.Metadata.SortOrder(), Properties: p.Metadata.Properties()}
-	s.Table = p.target.Finish(root)
-	s.Spec, s.Repartitions, err = entry.Respec(root, terms, p.Metadata)
-	if err != nil {
-		return nil, fmt.Errorf("%w; correct partition_fields, for this table alone in overrides", err)
-	}
-	return s, nil
-}
-
 // newProperties keep engines from deleting files that belong to a source which the table follows.
 func (p *planner) newProperties() map[string]string {
 	if p.Options.Mode == follow.Append {

@@ -78,7 +78,7 @@ func Make(space *spill.Space, in Input) (*Plan, error) {
 	} else if err := p.foldUntilStable(); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{p.settleChanges, p.conclude, p.describeSync} {
+	for _, step := range []func() error{p.refuseUnfitPartitioning, p.settleChanges, p.conclude, p.describeSync} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/zeebo/xxh3"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
@@ -156,18 +153,4 @@ func (p *planner) describeRemovals(digest uint64) (uint64, error) {
 		return nil
 	})
 	return digest, err
-}
-
-// Repartitions reports whether an existing table is to get another partition spec.
-func Repartitions(metadata table.Metadata, options Options) bool {
-	if metadata == nil || options.Mode != follow.Overwrite || options.PartitionFields == nil {
-		return false
-	}
-	root, err := column.FromIceberg(metadata.CurrentSchema())
-	if err != nil {
-		return false
-	}
-	// Terms that do not fit may name a column that the files will bring.
-	_, changed, err := entry.Respec(root, options.PartitionFields, metadata)
-	return changed || err != nil
 }

@@ -63,8 +63,21 @@ func (e Engine) Delete(ctx context.Context, name string, paths ...string) error 
 	return e.Replace(ctx, name, paths)
 }
 
-// Replace takes some files out and adds others in one snapshot, as a compaction or an overwrite does.
+// Replace takes some files out and adds others in one snapshot, as an overwrite does.
 func (e Engine) Replace(ctx context.Context, name string, paths []string, files ...File) error {
+	return e.exchange(ctx, name, paths, files, func(transaction *table.Transaction, removed, added []iceberg.DataFile) error {
+		return transaction.ReplaceDataFilesWithDataFiles(ctx, removed, added, nil, table.WithoutAutoNameMapping(), table.WithoutDuplicateCheck())
+	})
+}
+
+// Compact does the same in a snapshot which says that no row has changed.
+func (e Engine) Compact(ctx context.Context, name string, paths []string, files ...File) error {
+	return e.exchange(ctx, name, paths, files, func(transaction *table.Transaction, removed, added []iceberg.DataFile) error {
+		return transaction.NewRewrite(nil).Apply(removed, added, nil).Commit(ctx)
+	})
+}
+
+func (e Engine) exchange(ctx context.Context, name string, paths []string, files []File, stage func(t *table.Transaction, removed, added []iceberg.DataFile) error) error {
 	t, err := e.Table(ctx, name)
 	if err != nil {
 		return err
@@ -88,7 +101,7 @@ func (e Engine) Replace(ctx context.Context, name string, paths []string, files 
 		added = append(added, builder.Build())
 	}
 	transaction := t.NewTransaction()
-	if err := transaction.ReplaceDataFilesWithDataFiles(ctx, removed, added, nil, table.WithoutAutoNameMapping()); err != nil {
+	if err := stage(transaction, removed, added); err != nil {
 		return err
 	}
 	_, err = transaction.Commit(ctx)

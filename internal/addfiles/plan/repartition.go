@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/apache/iceberg-go/table"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
+)
+
+// Repartitions reports whether an existing table is to get another partition spec.
+func Repartitions(metadata table.Metadata, options Options) bool {
+	if metadata == nil || options.Mode != follow.Overwrite || options.PartitionFields == nil {
+		return false
+	}
+	root, err := column.FromIceberg(metadata.CurrentSchema())
+	if err != nil {
+		return false
+	}
+	// Terms that do not fit may name a column that the files will bring.
+	_, changed, err := entry.Respec(root, options.PartitionFields, metadata)
+	return changed || err != nil
+}
+
+func (p *planner) repartitionedShape(root *column.Field) (s *Shape, err error) {
+	terms := p.partitionTerms(root)
+	s = &Shape{Changes: p.target.Changes(root), FormatVersion: p.version, SortOrder: p.Metadata.SortOrder(), Properties: p.Metadata.Properties()}
+	s.Table = p.target.Finish(root)
+	s.Spec, s.Repartitions, err = entry.Respec(root, terms, p.Metadata)
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct partition_fields, for this table alone in overrides", err)
+	}
+	return s, nil
+}
+
+var partitionCodes = []finding.Code{finding.PartitionMismatch, finding.PartitionUnknown, finding.PartitionSpans, finding.PartitionFolderInvalid}
+
+// refuseUnfitPartitioning is for a new spec that some file cannot follow. All files change together, so none would.
+func (p *planner) refuseUnfitPartitioning() error {
+	if !p.repartitions || len(p.refusals) > 0 {
+		return nil
+	}
+	unfit, err := p.rejected.Find(func(row *finding.Row) bool { return slices.Contains(partitionCodes, row.Code) })
+	if unfit != nil {
+		p.refuse("partition_fields cannot be changed, since %s does not fit: %s Choose fields that all files fit, and keep those that only folders have",
+			unfit.File, finding.Sentence(unfit.Cause))
+	}
+	return err
+}
