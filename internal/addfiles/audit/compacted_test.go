@@ -136,7 +136,7 @@ func TestOneBadTableStopsNoOther(t *testing.T) {
 	}
 	w.register()
 	w.catalog.FailLoads("db.b", errors.New("no answer"))
-	must(0, w.catalog.IO().Remove(must(w.table().CurrentSnapshot().Manifests(w.catalog.IO()))[0].FilePath()))
+	must(0, w.catalog.IO().Remove(w.manifests()[0].FilePath()))
 	report := w.audit(audit.Never)
 	got, texts := findings(report)
 	check.Equal(t, "the findings", got, "audit_incomplete, audit_incomplete")

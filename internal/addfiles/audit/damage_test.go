@@ -159,7 +159,7 @@ func TestFilesThatDifferAreFound(t *testing.T) {
 		"a manifest twice": {
 			change: func(w *world) {
 				w.commit(table.OpAppend, func(d *draft) {
-					d.list = func(_, _ int64, m iceberg.ManifestFile) []iceberg.ManifestFile { return []iceberg.ManifestFile{m, m} }
+					d.list = func(_ int64, m iceberg.ManifestFile) []iceberg.ManifestFile { return []iceberg.ManifestFile{m, m} }
 				})
 			},
 			want: "file_duplicated", says: "lists the manifest",
@@ -183,7 +183,7 @@ func TestEntriesThatMisleadAreFound(t *testing.T) {
 	summary := func(edit func(*iceberg.ManifestBuilder)) func(*world) {
 		return func(w *world) {
 			w.commit(table.OpReplace, func(d *draft) {
-				d.list = func(id, _ int64, m iceberg.ManifestFile) []iceberg.ManifestFile {
+				d.list = func(id int64, m iceberg.ManifestFile) []iceberg.ManifestFile {
 					b := iceberg.NewManifestFile(2, m.FilePath(), m.Length(), 0, id).SequenceNum(-1, -1).Partitions(m.Partitions()).AddedFiles(3).AddedRows(5)
 					edit(b)
 					return []iceberg.ManifestFile{b.Build()}

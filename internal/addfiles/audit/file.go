@@ -37,6 +37,7 @@ func (t *tableAudit) checkLive(ctx context.Context, c *claim, f *liveFile, stats
 		return nil
 	}
 	c = c.clone()
+	e.detach()
 	return reads.start(ctx, func() error {
 		if err := t.readValues(ctx, objectOf(&f.file), e, leaves, c); err != nil {
 			return err
@@ -69,7 +70,15 @@ func (c *claim) clone() *claim {
 	return &copied
 }
 
-// evidenceOf also returns the split offsets, which are valid until the next use of stats.
+// detach makes evidence outlast the next use of the reader of its statistics.
+func (e *evidence) detach() {
+	for i := range e.columns {
+		c := &e.columns[i]
+		c.Min, c.Max = slices.Clone(c.Min), slices.Clone(c.Max)
+	}
+}
+
+// evidenceOf also returns the split offsets. Both are valid until the next use of stats.
 func (t *tableAudit) evidenceOf(f *inspect.File, stats *inspect.StatsReader) (e *evidence, offsets []int64, err error) {
 	e = &evidence{path: f.Path, facts: f.Facts}
 	if t.HivePartitioning {

@@ -88,11 +88,12 @@ func (t *tableAudit) addMoved(ctx context.Context, moved spill.Run[movedFile], i
 			return err
 		}
 		add := func() error {
-			s, ok := t.shape.shareOfFile(e), false
+			s := t.shape.shareOfFile(e)
 			s.side = inKnownFile
 			if f.entry.Path == "" {
 				s.side = inUnknownFile
 			}
+			var ok bool
 			if s.partition, ok = partitionOf(e, &f.entry, in); !ok {
 				unplaced.Store(true)
 			}
@@ -103,6 +104,7 @@ func (t *tableAudit) addMoved(ctx context.Context, moved spill.Run[movedFile], i
 		if len(leaves) == 0 {
 			return add()
 		}
+		e.detach()
 		return reads.start(ctx, func() error {
 			if err := t.readValues(ctx, objectOf(&f.File), e, leaves, nil); err != nil {
 				return err

@@ -148,11 +148,15 @@ type draft struct {
 	files   []manifest.DataFile
 	summary iceberg.Properties
 	// list, if set, changes the manifest list.
-	list func(id, sequence int64, data iceberg.ManifestFile) []iceberg.ManifestFile
+	list func(id int64, data iceberg.ManifestFile) []iceberg.ManifestFile
+}
+
+func (w *world) manifests() []iceberg.ManifestFile {
+	return must(w.table().CurrentSnapshot().Manifests(w.catalog.IO()))
 }
 
 func (w *world) entries(types []column.Type) (files []manifest.DataFile) {
-	for _, m := range must(w.table().CurrentSnapshot().Manifests(w.catalog.IO())) {
+	for _, m := range w.manifests() {
 		must(0, manifest.Entries(must(io.ReadAll(must(w.catalog.IO().Open(m.FilePath())))), func(e *manifest.Entry) error {
 			f := manifest.DataFile{Path: e.Path, Format: e.Format, Rows: e.Rows, Size: e.Size, SplitOffsets: slices.Clone(e.SplitOffsets)}
 			f.Partition, _ = manifest.TupleOf(bytes.Clone(e.Partition), types)
@@ -189,7 +193,7 @@ func (w *world) commit(operation table.Operation, edit func(*draft)) {
 	must(0, w.catalog.IO().WriteFile(written.File.FilePath(), written.Bytes))
 	manifests := []iceberg.ManifestFile{written.File}
 	if d.list != nil {
-		manifests = d.list(id, sequence, written.File)
+		manifests = d.list(id, written.File)
 	}
 	d.summary["total-records"] = d.summary.Get("total-records", strconv.FormatInt(rows, 10))
 	s := &table.Snapshot{
@@ -204,7 +208,7 @@ func (w *world) commit(operation table.Operation, edit func(*draft)) {
 
 // damage changes the first entry.
 func (w *world) damage(edit func(*manifest.DataFile)) {
-	w.commit(table.OpReplace, func(d *draft) { edit(&d.files[0]) })
+	w.commit(table.OpAppend, func(d *draft) { edit(&d.files[0]) })
 }
 
 type inMemory []byte
@@ -248,14 +252,14 @@ func (w *world) addDeletes(partition int64, referenced string) {
 		builder = builder.LowerBoundValues(bounds).UpperBoundValues(bounds)
 	}
 	w.commit(table.OpDelete, func(d *draft) {
-		d.list = func(id, _ int64, data iceberg.ManifestFile) []iceberg.ManifestFile {
+		d.list = func(id int64, _ iceberg.ManifestFile) []iceberg.ManifestFile {
 			var out bytes.Buffer
 			writer := must(iceberg.NewManifestWriter(2, &out, t.Spec(), t.Schema(), id, iceberg.WithManifestWriterContent(iceberg.ManifestContentDeletes)))
 			must(0, writer.Add(iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &id, nil, nil, builder.Build())))
 			must(0, writer.Close())
 			deletes := must(writer.ToManifestFile(t.Location()+"/metadata/deletes", int64(out.Len()), iceberg.WithManifestFileContent(iceberg.ManifestContentDeletes)))
 			must(0, w.catalog.IO().WriteFile(deletes.FilePath(), out.Bytes()))
-			return []iceberg.ManifestFile{data, deletes}
+			return append(w.manifests(), deletes)
 		}
 	})
 }
