@@ -5,20 +5,23 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"testing"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill/spilltest"
 	"terraform.local/terraform-provider-iceberg/internal/laketest"
 )
 
-// This file alone calls the engine. The tests see plain values, by full table name.
+// The tests see the engine's results as plain values, by full table name.
 
 // dryRun is a finished plan.
 type dryRun struct {
 	tables    map[string]tableReview
 	additions map[string][]string // locations
+	removals  map[string][]string // locations
 	errors    []laketest.ErrorRow // each with its cause alone, and no remedy
 
 	review *review.Review
@@ -26,7 +29,6 @@ type dryRun struct {
 
 type tableReview struct {
 	report, refusal string
-	accounted       int // files that are registered, to be added, or error rows
 }
 
 // failure is why a table did not commit.
@@ -46,7 +48,7 @@ func (c *client) engine() (*addfiles.Engine, addfiles.Job) {
 	if c.acceptPossiblyRetired {
 		args.OnPossiblyRetiredFile = new(config.Accept)
 	}
-	return addfiles.New(built(provider.Settings())), addfiles.Job{Spec: built(args.Spec())}
+	return addfiles.New(built(provider.Settings())), addfiles.Job{Spec: built(args.Spec()), Identity: source.Identity{ID: "client"}}
 }
 
 func built[T any](value T, err error) T {
@@ -63,25 +65,30 @@ func (c *client) tryPlan(ctx context.Context) (dryRun, error) {
 		return dryRun{}, err
 	}
 	defer scan.Close()
-	d := dryRun{tables: map[string]tableReview{}, additions: map[string][]string{}}
+	return dryRunOf(c.t, scan), nil
+}
+
+func dryRunOf(t *testing.T, scan *addfiles.Scan) dryRun {
+	d := dryRun{tables: map[string]tableReview{}, additions: map[string][]string{}, removals: map[string][]string{}}
 	for _, table := range slices.Sorted(maps.Keys(scan.Errors)) {
-		for _, row := range spilltest.All(c.t, scan.Errors[table][0]) {
+		for _, row := range spilltest.All(t, scan.Errors[table][0]) {
 			d.errors = append(d.errors, laketest.ErrorRow{File: row.File, Table: row.Table, Code: string(row.Code), Error: row.Cause})
 		}
 	}
 	for _, p := range scan.Plans {
-		for _, a := range spilltest.All(c.t, p.Additions) {
+		for _, a := range spilltest.All(t, p.Additions) {
 			d.additions[p.Table] = append(d.additions[p.Table], a.Path)
+		}
+		for _, r := range spilltest.All(t, p.Removals) {
+			d.removals[p.Table] = append(d.removals[p.Table], r.Path)
 		}
 	}
 	// The review reaches the apply as JSON, in the saved scan.
-	if err := json.Unmarshal(built(json.Marshal(scan.Review)), &d.review); err != nil {
-		return d, err
+	built(0, json.Unmarshal(built(json.Marshal(scan.Review)), &d.review))
+	for name, shown := range d.review.Tables {
+		d.tables[name] = tableReview{shown.Report, shown.Reason}
 	}
-	for name, t := range d.review.Tables {
-		d.tables[name] = tableReview{t.Report, t.Reason, int(t.AlreadyRegistered.Files+t.Added.Files) + t.Errors.Files()}
-	}
-	return d, nil
+	return d
 }
 
 // tryApply returns the tables that had work, with nil for each that committed.

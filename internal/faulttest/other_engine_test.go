@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -23,15 +22,17 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/rig/terraform"
 )
 
-// otherEngine is iceberg-go, whose manifest readers and transactions the provider does not use. It judges
-// and disturbs the soak, for which PyIceberg is too slow. Its own data files exist in manifests alone.
+// otherEngine is iceberg-go, whose manifest readers and writers the provider does not use. It judges
+// and disturbs the soak, for which PyIceberg is too slow. It is for one goroutine at a time.
 type otherEngine struct {
 	ctx     context.Context //nolint:containedctx // It carries the S3 connection pool, and lives as long as the test.
-	catalog icebergcatalog.Catalog
+	catalog table.CatalogIO
+	// entries are those of the manifests read so far.
+	entries map[string][]iceberg.ManifestEntry
 }
 
 func newOtherEngine(t *testing.T, s *laketest.Site) *otherEngine {
-	o := &otherEngine{ctx: t.Context()}
+	o := &otherEngine{ctx: t.Context(), entries: map[string][]iceberg.ManifestEntry{}}
 	if s.Catalog.Properties["s3.endpoint"] != "" {
 		client := laketest.S3(t).Client.Options()
 		config := &aws.Config{Region: client.Region, Credentials: client.Credentials, HTTPClient: client.HTTPClient}
@@ -51,56 +52,61 @@ func newOtherEngine(t *testing.T, s *laketest.Site) *otherEngine {
 	return o
 }
 
-// read returns a table and its live files, or nil if there is no such table.
-func (o *otherEngine) read(name string) (*table.Table, []iceberg.DataFile, error) {
+// load returns nil if there is no such table.
+func (o *otherEngine) load(name string) (*table.Table, error) {
 	t, err := o.catalog.LoadTable(o.ctx, strings.Split(name, "."))
 	if errors.Is(err, icebergcatalog.ErrNoSuchTable) || errors.Is(err, icebergcatalog.ErrNoSuchNamespace) {
-		return nil, nil, nil
+		return nil, nil
 	}
-	if err != nil || t.CurrentSnapshot() == nil {
-		return t, nil, err
-	}
+	return t, err
+}
+
+// listedManifest is a manifest with all its entries, those of deleted files too.
+type listedManifest struct {
+	iceberg.ManifestFile
+	entries []iceberg.ManifestEntry
+}
+
+func (o *otherEngine) manifestsOf(t *table.Table, s *table.Snapshot) ([]listedManifest, error) {
 	files, err := t.FS(o.ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	manifests, err := t.CurrentSnapshot().Manifests(files)
+	manifests, err := s.Manifests(files)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var live []iceberg.DataFile
+	var listed []listedManifest
 	for _, m := range manifests {
-		for entry, err := range m.Entries(files, true) {
-			if err != nil {
-				return nil, nil, err
+		entries, known := o.entries[m.FilePath()]
+		if !known {
+			for entry, err := range m.Entries(files, false) {
+				if err != nil {
+					return nil, err
+				}
+				entries = append(entries, entry)
 			}
-			live = append(live, entry.DataFile())
+			o.entries[m.FilePath()] = entries
 		}
+		listed = append(listed, listedManifest{m, entries})
 	}
-	return t, live, nil
+	return listed, nil
 }
 
-func ownFile(t *table.Table, name string, rows int64) []iceberg.DataFile {
-	builder, err := iceberg.NewDataFileBuilder(t.Spec(), iceberg.EntryContentData, t.Location()+"/data/"+name, iceberg.ParquetFile, nil, nil, nil, rows, 100)
+// checkExists opens metadata files, which manifestsOf reads only once.
+func (o *otherEngine) checkExists(t *table.Table, locations []string) error {
+	files, err := t.FS(o.ctx)
 	if err != nil {
-		panic(err)
+		return err
 	}
-	return []iceberg.DataFile{builder.Build()}
-}
-
-// replace commits one snapshot that removes and adds files.
-func (o *otherEngine) replace(t *table.Table, removed, added []iceberg.DataFile) error {
-	tx := t.NewTransaction()
-	err := tx.AssertRefSnapshotID(table.MainBranch)
-	if len(removed) == 0 {
-		err = errors.Join(err, tx.AddDataFiles(o.ctx, added, nil, table.WithoutDuplicateCheck()))
-	} else {
-		err = errors.Join(err, tx.ReplaceDataFilesWithDataFiles(o.ctx, removed, added, nil))
+	for _, location := range locations {
+		f, err := files.Open(location)
+		if err != nil {
+			return err
+		}
+		_ = f.Close()
 	}
-	if err == nil {
-		_, err = tx.Commit(o.ctx)
-	}
-	return err
+	return nil
 }
 
 func (o *otherEngine) addColumn(t *table.Table, name string) error {
@@ -112,16 +118,13 @@ func (o *otherEngine) addColumn(t *table.Table, name string) error {
 	return err
 }
 
-// expire forgets all snapshots but the current one, and deletes no file.
-func (o *otherEngine) expire(t *table.Table) error {
-	for _, s := range t.Metadata().Snapshots() {
-		if s.SnapshotID == t.CurrentSnapshot().SnapshotID {
-			continue
-		}
-		update := table.NewRemoveSnapshotsUpdate([]int64{s.SnapshotID}, false)
-		if _, _, err := o.catalog.CommitTable(o.ctx, t.Identifier(), []table.Requirement{}, []table.Update{update}); err != nil {
-			return fmt.Errorf("expiring a snapshot: %w", err)
-		}
+// expire forgets snapshots, and deletes no file. It fails if the table has moved on.
+func (o *otherEngine) expire(t *table.Table, ids []int64) error {
+	unmoved := table.AssertRefSnapshotID(table.MainBranch, &t.CurrentSnapshot().SnapshotID)
+	var updates []table.Update
+	for _, id := range ids {
+		updates = append(updates, table.NewRemoveSnapshotsUpdate([]int64{id}, false))
 	}
-	return nil
+	_, _, err := o.catalog.CommitTable(o.ctx, t.Identifier(), []table.Requirement{unmoved}, updates)
+	return err
 }

@@ -3,109 +3,144 @@ package faulttest
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"sync/atomic"
+	"strings"
 
-	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog/memcatalog"
 	"terraform.local/terraform-provider-iceberg/internal/rig/proxy"
 )
 
+// namedFault is one fault as a server shows it, and as a client is left with it in memory.
 type namedFault struct {
-	name  string
-	fault proxy.Fault
+	name     string
+	fault    proxy.Fault
+	inMemory memcatalog.Fault
+	// final is set if no client repeats the request.
+	final bool
 }
 
 func status(code int, header ...string) namedFault {
-	return namedFault{fmt.Sprint(code, header), proxy.Status(code, header...)}
+	return namedFault{name: fmt.Sprint(code, header), fault: proxy.Status(code, header...), inMemory: memcatalog.RequestLost}
+}
+
+func broken(name string, fault proxy.Fault) namedFault {
+	return namedFault{name: name, fault: fault, inMemory: memcatalog.RequestLost}
 }
 
 func landed(f namedFault) namedFault {
-	return namedFault{"landed, then " + f.name, proxy.Landed(f.fault)}
+	return namedFault{name: "landed, then " + f.name, fault: proxy.Landed(f.fault), inMemory: memcatalog.AnswerLost}
 }
 
 var (
-	cut, hang    = namedFault{"cut", proxy.Cut}, namedFault{"hang", proxy.Hang}
-	short, stall = namedFault{"short", proxy.Short(proxy.Half)}, namedFault{"stall", proxy.Stall}
+	cut, hang, stall = broken("cut", proxy.Cut), broken("hang", proxy.Hang), broken("stall", proxy.Stall)
 
-	readFaults  = []namedFault{status(429), status(503), status(500), status(502), status(403), cut, cut, short, short, hang, stall}
+	short    = namedFault{name: "short", fault: proxy.Short(proxy.Half), inMemory: memcatalog.AnswerLost}
+	denied   = namedFault{name: "403", fault: proxy.Status(403), inMemory: memcatalog.Rejection, final: true}
+	conflict = namedFault{name: "409", fault: proxy.Status(409), inMemory: memcatalog.Conflict}
+	twice    = namedFault{name: "sent again by a gateway", fault: proxy.Landed(proxy.Pass), inMemory: memcatalog.DeliveredTwice}
+
+	readFaults  = []namedFault{status(429), status(503), status(500), status(502), denied, cut, cut, short, short, hang, stall}
 	writeFaults = []namedFault{
-		status(429), status(503), status(503, "Retry-After", "0"), status(500), status(502), status(504), status(409), status(403), cut, hang,
+		status(429), status(503), status(503, "Retry-After", "0"), status(500), status(502), status(504), conflict, denied, cut, hang,
 		landed(status(500)), landed(status(502)), landed(status(504)), landed(status(503)), landed(status(503, "Retry-After", "0")),
-		landed(cut), landed(hang), short, landed(namedFault{"sent again by a gateway", proxy.Pass}),
+		landed(cut), landed(hang), short, twice,
 	}
+)
+
+// call is a kind of request.
+type call string
+
+const (
+	commitCall    call = "commit"
+	loadCall      call = "load"
+	stagingCall   call = "staging"
+	namespaceCall call = "new namespace"
+	listingCall   call = "listing"
+	laterPageCall call = "later page"
+	footerCall    call = "footer read"
+	metadataRead  call = "metadata read"
+	metadataWrite call = "metadata write"
 )
 
 // target is a kind of call, and what may happen to it.
 type target struct {
-	name    string
+	call    call
 	storage bool
 	match   proxy.Match
 	faults  []namedFault
 }
 
 var targets = []target{
-	{"commit", false, proxy.Commits, writeFaults},
-	{"commit", false, proxy.Commits, writeFaults},
-	{"commit", false, proxy.Commits, writeFaults},
-	{"load", false, proxy.Loads, readFaults},
-	{"staging", false, proxy.Creations, writeFaults},
-	{"new namespace", false, proxy.NewSpaces, writeFaults},
-	{"listing", true, proxy.Listings, readFaults},
-	{"later page", true, proxy.LaterPages, readFaults},
-	{"footer read", true, proxy.FooterReads, readFaults},
-	{"metadata read", true, proxy.MetadataReads, readFaults},
-	{"metadata write", true, proxy.MetadataWrites, []namedFault{status(503), status(507), status(403), cut, landed(cut), hang}},
+	{commitCall, false, proxy.Commits, writeFaults},
+	{commitCall, false, proxy.Commits, writeFaults},
+	{commitCall, false, proxy.Commits, writeFaults},
+	{loadCall, false, proxy.Loads, readFaults},
+	{stagingCall, false, proxy.Creations, writeFaults},
+	{namespaceCall, false, proxy.NewSpaces, writeFaults},
+	{listingCall, true, proxy.Listings, readFaults},
+	{laterPageCall, true, proxy.LaterPages, readFaults},
+	{footerCall, true, proxy.FooterReads, readFaults},
+	{metadataRead, true, proxy.MetadataReads, readFaults},
+	{metadataWrite, true, proxy.MetadataWrites, []namedFault{status(503), status(507), denied, cut, landed(cut), hang}},
 }
 
-// sabotage gives a client its random faults for one round. crash is called if it is to die.
-func (r *soakRun) sabotage(c *client, random *rand.Rand, crash func()) {
-	count := func(f proxy.Fault) proxy.Fault {
-		return proxy.Meanwhile(func() { r.totals.add("faults", 1) }, f)
+// injection spoils some calls of one kind, after it has let some pass.
+type injection struct {
+	target
+	fault       namedFault
+	skip, times int
+}
+
+// sabotage is all that goes wrong for one client in one round. It is the same on every ground.
+type sabotage struct {
+	injections []injection
+	// diesAt is the call at which the process dies, or 0. That request still lands if lastLands is set.
+	diesAt    int
+	lastLands bool
+	// lateTable has a commit that times out, and lands just before the next call of the kind lateBefore.
+	lateTable  string
+	lateBefore call
+	// pageSize is that of listings, or 0 for the usual.
+	pageSize int
+	cached   bool
+	// seed gives the time that each call takes in memory.
+	seed uint64
+}
+
+func drawSabotage(random *rand.Rand, tables []string) sabotage {
+	s := sabotage{seed: random.Uint64(), cached: oneIn(random, 2)}
+	if oneIn(random, 6) {
+		s.diesAt, s.lastLands = 1+random.IntN(30), oneIn(random, 2)
 	}
-	if proxies := c.proxies(); len(proxies) > 0 && random.IntN(5) == 0 {
-		// A dead process sends nothing more, but its last request may still land.
-		var calls atomic.Int64
-		at, lands := int64(1+random.IntN(20)), random.IntN(2) == 0
-		r.logf("  dies at call %d, which lands: %t", at, lands)
-		for _, p := range proxies {
-			p.Inject(func(proxy.Call) bool { return calls.Add(1) >= at }, proxy.Always, func(x *proxy.Exchange) {
-				crash()
-				if lands && calls.Load() == at {
-					x.Forward()
-				}
-				proxy.Status(http.StatusForbidden)(x)
-			})
-		}
-	}
-	for range 1 + random.IntN(4) {
+	for range random.IntN(5) {
 		t := pick(random, targets)
-		f, skip, times, p := pick(random, t.faults), pick(random, []int{0, 0, 0, 1, 2}), pick(random, []int{1, 1, 1, 2, 2, 6}), c.catalog
-		if t.storage {
-			p = c.storage
-		}
-		if p != nil {
-			r.logf("  %s, after %d, %d times: %s", t.name, skip, times, f.name)
-			p.InjectAfter(skip, t.match, times, count(f.fault))
-		}
+		s.injections = append(s.injections, injection{t, pick(random, t.faults), pick(random, []int{0, 0, 0, 1, 2, 3}), pick(random, []int{1, 1, 1, 2, 2, 6})})
 	}
-	if c.catalog != nil && random.IntN(6) == 0 {
-		r.logf("  a commit times out, and lands just before the next call for its table")
-		landLate(c.catalog, pick(random, []proxy.Match{proxy.Loads, proxy.Commits}), "/"+pick(random, r.tables))
+	if oneIn(random, 6) {
+		s.lateTable, s.lateBefore = pick(random, tables), pick(random, []call{loadCall, commitCall})
 	}
-	if c.storage != nil && random.IntN(3) == 0 {
-		c.storage.Inject(proxy.Listings, proxy.Always, proxy.Pages(2+random.IntN(3)))
+	if oneIn(random, 3) {
+		s.pageSize = 2 + random.IntN(3)
 	}
+	return s
 }
 
-// landLate answers a table's next commit with 504, and delivers it only when the trigger follows.
-func landLate(p *laketest.Proxy, trigger proxy.Match, table string) *proxy.Rule {
-	var held atomic.Pointer[proxy.Exchange]
-	p.Inject(proxy.Commits.On(table), 1, func(x *proxy.Exchange) {
-		held.Store(x)
-		proxy.Status(http.StatusGatewayTimeout)(x)
-	})
-	return p.Inject(func(c proxy.Call) bool { return held.Load() != nil && trigger.On(table)(c) }, 1,
-		proxy.Meanwhile(func() { held.Load().Forward() }, proxy.Pass))
+func (s sabotage) String() string {
+	var parts []string
+	if s.diesAt > 0 {
+		parts = append(parts, fmt.Sprintf("dies at call %d, which lands: %t", s.diesAt, s.lastLands))
+	}
+	for _, i := range s.injections {
+		parts = append(parts, fmt.Sprintf("%s, after %d, %d times: %s", i.call, i.skip, i.times, i.fault.name))
+	}
+	if s.lateTable != "" {
+		parts = append(parts, fmt.Sprintf("a commit to %s times out, and lands before the next %s", s.lateTable, s.lateBefore))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+func oneIn(random *rand.Rand, n int) bool { return random.IntN(n) == 0 }
+
+// fork returns a generator for another goroutine, or for a step whose number of draws depends on a race.
+func fork(random *rand.Rand) *rand.Rand { return rand.New(rand.NewPCG(random.Uint64(), 0)) }

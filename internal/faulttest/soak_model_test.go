@@ -1,131 +1,254 @@
 package faulttest
 
 import (
+	"encoding/binary"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"terraform.local/terraform-provider-iceberg/internal/laketest"
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
 )
 
-// fileModel is what must be true of one file, be it the lake's or the other engine's.
-type fileModel struct {
-	// reviewed is set once a plan that showed the file has been applied, and allowed unless each such apply
-	// said that it certainly failed.
-	reviewed, allowed bool
-	// owed is set once the file was seen in its table, or a commit of it was acknowledged.
-	owed bool
-	// retired is set once the other engine has compacted or deleted it.
-	retired bool
-}
+// The model knows which rows each file has, and reads from a table's manifests which files it holds.
+// It uses nothing of the provider's record, and none of its reasoning.
 
-// model is what the tables of one soak run must hold, by full table name and location.
-type model struct {
-	mu      sync.Mutex
-	files   map[string]map[string]*fileModel
-	columns map[string][]string
-	// expired tables may hold back a file as possibly retired.
-	expired map[string]bool
-}
-
-func (m *model) file(table, location string) *fileModel {
-	if m.files[table] == nil {
-		m.files[table] = map[string]*fileModel{}
-	}
-	if m.files[table][location] == nil {
-		m.files[table][location] = &fileModel{}
-	}
-	return m.files[table][location]
-}
-
-// change updates files from any goroutine.
-func (m *model) change(table string, locations []string, update func(*fileModel)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, location := range locations {
-		update(m.file(table, location))
-	}
-}
-
-// noteApply takes in what an apply claimed. A crashed one has no outcomes, and claims nothing.
-func (m *model) noteApply(d dryRun, outcomes map[string]*failure) {
-	for table, locations := range d.additions {
-		failed, claimed := outcomes[table]
-		m.change(table, locations, func(f *fileModel) {
-			f.reviewed = true
-			f.allowed = f.allowed || failed == nil || failed.code == "commit_unknown"
-			f.owed = f.owed || claimed && failed == nil
-		})
-	}
-}
-
-// violation is a broken promise. Its kind is counted.
-type violation struct{ kind, what string }
-
+// The kinds of damage, which are counted.
 const (
 	lost       = "lost"
 	doubled    = "doubled"
 	unreviewed = "unreviewed"
-	untrue     = "untrue"
+	// undone is a delete of the other engine.
+	undone = "undone"
+	// untrue is a statement of a plan or an apply.
+	untrue = "untrue"
+	// stalled is a table that does not follow its source, though nothing stands in the way.
+	stalled = "stalled"
 )
 
-// judge compares a table at rest with the model.
-func (m *model) judge(reader *otherEngine, table string) (found []violation) {
-	t, live, err := reader.read(table)
-	if err != nil {
-		return []violation{{lost, fmt.Sprintf("%s cannot be read: %v", table, err)}}
-	}
-	times := map[string]int{}
-	for _, f := range live {
-		times[f.FilePath()]++
-		m.file(table, f.FilePath())
-	}
-	for location, f := range m.files[table] {
-		blame := func(kind, what string) {
-			found = append(found, violation{kind, table + ": " + path.Base(location) + " " + what})
-		}
-		switch n := times[location]; {
-		case n > 1:
-			blame(doubled, fmt.Sprintf("is in the table %d times", n))
-		case n == 1 && f.retired:
-			blame(doubled, "came back after it was retired")
-		case n == 1 && !f.reviewed:
-			blame(unreviewed, "is in the table, but no plan showed it")
-		case n == 1 && !f.allowed:
-			blame(untrue, "is in the table, but its commit was reported as failed")
-		case n == 0 && f.owed && !f.retired:
-			blame(lost, "was committed, but is not in the table")
-		case n == 1:
-			f.owed = true
-		}
-	}
-	for _, name := range m.columns[table] {
-		if _, ok := t.Schema().FindFieldByName(name); !ok {
-			found = append(found, violation{lost, table + ": the other engine's column " + name + " is gone"})
-		}
-	}
-	return found
+func (r *soakRun) blame(kind string, t *tableModel, format string, args ...any) {
+	what := fmt.Sprintf("%s: %s: %s", kind, t.name, fmt.Sprintf(format, args...))
+	r.totals.add("damage", kind, 1)
+	r.logf("FOUND %s", what)
+	r.t.Error(what)
 }
 
-// judgePlan checks that a plan accounts for each of the files in the lake, and
-// raises no false alarm: the soak removes and changes no file.
-func judgePlan(s *laketest.Site, d dryRun) (found []violation) {
-	for _, row := range d.errors {
-		if slices.Contains([]string{"file_missing", "file_changed", "corrupt_file", "unknown_format"}, row.Code) {
-			found = append(found, violation{untrue, fmt.Sprintf("a plan calls %s %s", row.File, row.Code)})
+// heldFile is a live entry.
+type heldFile struct {
+	iceberg.DataFile
+	location string
+	sequence int64
+	// from is the version that was registered, or nil if the other engine wrote the file.
+	from *lakeFile
+	// rows of a delete file are those that it deletes from the file at target.
+	rows   []row
+	target string
+}
+
+// key is the same for two entries of the same content at one location.
+func (f heldFile) key() string {
+	if f.from == nil {
+		return f.location
+	}
+	return fmt.Sprint(f.location, " version ", f.from.version)
+}
+
+func (f heldFile) partition() string { return fmt.Sprint(f.SpecID(), f.Partition()) }
+
+// state is a table at one snapshot.
+type state struct {
+	id            int64
+	data, deletes []heldFile
+	// named has every location in its manifests, and marked those that this snapshot marks as deleted.
+	named, marked map[string]bool
+	metadataFiles []string
+}
+
+// visible leaves out of a file's rows those that delete files hide.
+func (s *state) visible(f heldFile, rows []row) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+		return slices.ContainsFunc(s.deletes, func(d heldFile) bool {
+			return d.target == f.location && d.sequence >= f.sequence && d.rows[0].id == r.id
+		})
+	})
+}
+
+// heldRow is a row that a query would return.
+type heldRow struct {
+	row
+	file heldFile
+}
+
+func (s *state) rows() (all []heldRow) {
+	for _, f := range s.data {
+		for _, r := range s.visible(f, f.rows) {
+			all = append(all, heldRow{r, f})
 		}
 	}
-	listed := map[string]int{}
-	for file := range s.Files {
-		name, _, _ := strings.Cut(file, "/")
-		listed[s.Table(name)]++
+	return all
+}
+
+func (s *state) records() (n int64) {
+	for _, f := range s.data {
+		n += f.Count()
 	}
-	for table, want := range listed {
-		if t := d.tables[table]; t.accounted < want {
-			found = append(found, violation{lost, fmt.Sprintf("%s: a plan accounts for fewer than its %d files: %+v", table, want, t)})
+	return n
+}
+
+func (s *state) holds(location string) bool {
+	return slices.ContainsFunc(s.data, func(f heldFile) bool { return f.location == location })
+}
+
+// tableModel is what is known of one table.
+type tableModel struct {
+	name, short string
+	// loaded is nil until the table exists. head is its current state, and retained are those of all its snapshots.
+	loaded   *table.Table
+	head     *state
+	retained []*state
+	states   map[int64]*state
+	// entered and left have, by key, the last tick at which an entry came and went. registered has all files that ever came from the lake.
+	entered, left map[string]int
+	registered    []*lakeFile
+	// commits are the provider's, and have yet to be compared with what their applies said.
+	commits []judgedCommit
+	// excused are the ids of rows that the provider cannot know to be wrong.
+	excused map[int]bool
+
+	// engineFiles and engineSnapshots are what the other engine has tried to commit.
+	engineFiles     map[string]heldFile
+	engineSnapshots map[int64]bool
+	deletedRows     map[row]bool
+	columns         []string
+	// did has the kinds of deed that took effect.
+	did map[string]bool
+}
+
+func newTableModel(namespace, name string) *tableModel {
+	return &tableModel{
+		name: namespace + "." + name, short: name, head: &state{}, states: map[int64]*state{}, entered: map[string]int{}, left: map[string]int{},
+		excused: map[int]bool{}, engineFiles: map[string]heldFile{}, engineSnapshots: map[int64]bool{}, deletedRows: map[row]bool{}, did: map[string]bool{},
+	}
+}
+
+func (t *tableModel) collectsGarbage() bool {
+	return t.loaded != nil && t.loaded.Properties()["gc.enabled"] != "false"
+}
+
+func (t *tableModel) hasExpired() bool { return len(t.states) > len(t.retained) }
+
+func (t *tableModel) stillNames(location string) bool {
+	return slices.ContainsFunc(t.retained, func(s *state) bool { return s.named[location] })
+}
+
+// keeps reports whether a retained snapshot holds a file, so that no expiry can have deleted it.
+func (t *tableModel) keeps(location string) bool {
+	return slices.ContainsFunc(t.retained, func(s *state) bool { return s.holds(location) })
+}
+
+func (t *tableModel) marksDeleted(location string) bool {
+	return slices.ContainsFunc(t.retained, func(s *state) bool { return s.marked[location] })
+}
+
+// observe judges the snapshots that are new. On the servers a client may be expiring those that it reads, so it tries again.
+func (r *soakRun) observe(t *tableModel) {
+	var err error
+	for range 3 {
+		if err = r.tryToObserve(t); err == nil {
+			return
 		}
 	}
-	return found
+	r.blame(lost, t, "it cannot be read: %v", err)
+}
+
+func (r *soakRun) tryToObserve(t *tableModel) error {
+	loaded, err := r.other.load(t.name)
+	if err != nil || loaded == nil {
+		return err
+	}
+	var retained, news []*state
+	seen := t.head.id
+	parent := int64(0)
+	for s := loaded.CurrentSnapshot(); s != nil; s = loaded.SnapshotByID(parent) {
+		current := t.states[s.SnapshotID]
+		if current == nil {
+			if current, err = r.readState(t, loaded, s); err != nil {
+				return err
+			}
+			news = append(news, current)
+		}
+		retained, parent = append(retained, current), 0
+		if s.ParentSnapshotID != nil {
+			parent = *s.ParentSnapshotID
+		}
+	}
+	if len(retained) > len(news) && retained[len(news)].id != seen {
+		r.blame(lost, t, "the snapshot %d has left its history", seen)
+	}
+	// Commits that were expired before they were seen leave only their sum.
+	gap := !r.reportsCommits() && len(news) == len(retained) && len(news) > 0 && parent != seen
+	t.loaded = loaded
+	if !r.reportsCommits() {
+		t.retained = retained[len(news):]
+	}
+	for i, s := range slices.Backward(news) {
+		r.advance(t, s, gap && i == len(news)-1)
+	}
+	if len(t.retained) != len(retained) {
+		r.tick++
+		r.logf("%s retains %d snapshots", t.name, len(retained))
+	}
+	t.retained = retained
+	return nil
+}
+
+func (r *soakRun) readState(t *tableModel, loaded *table.Table, snapshot *table.Snapshot) (*state, error) {
+	manifests, err := r.other.manifestsOf(loaded, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	s := &state{id: snapshot.SnapshotID, named: map[string]bool{}, marked: map[string]bool{}, metadataFiles: []string{snapshot.ManifestList}}
+	for _, m := range manifests {
+		s.metadataFiles = append(s.metadataFiles, m.FilePath())
+		for _, entry := range m.entries {
+			location := strings.TrimPrefix(entry.DataFile().FilePath(), "file://")
+			s.named[location] = true
+			if entry.Status() == iceberg.EntryStatusDELETED {
+				s.marked[location] = s.marked[location] || entry.SnapshotID() == s.id
+				continue
+			}
+			f, err := r.identify(t, loaded, entry, location)
+			if err != nil {
+				return nil, err
+			}
+			if f.target == "" {
+				s.data = append(s.data, f)
+			} else {
+				s.deletes = append(s.deletes, f)
+			}
+		}
+	}
+	slices.SortFunc(s.data, func(a, b heldFile) int { return strings.Compare(a.location, b.location) })
+	if total := snapshot.Summary.Properties["total-records"]; total != fmt.Sprint(s.records()) {
+		r.blame(untrue, t, "a snapshot's total-records is %s, and its files have %d", total, s.records())
+	}
+	return s, nil
+}
+
+func (r *soakRun) identify(t *tableModel, loaded *table.Table, entry iceberg.ManifestEntry, location string) (heldFile, error) {
+	f, byEngine := t.engineFiles[location]
+	f.DataFile, f.location, f.sequence = entry.DataFile(), location, entry.SequenceNum()
+	if byEngine {
+		return f, nil
+	}
+	column, _ := loaded.Schema().FindFieldByName("version")
+	bound := f.LowerBoundValues()[column.ID]
+	for _, candidate := range r.lake {
+		if candidate.location == location && len(bound) == 8 && uint64(candidate.version) == binary.LittleEndian.Uint64(bound) &&
+			int64(len(candidate.data)) == f.FileSizeBytes() && int64(len(candidate.ids)) == f.Count() {
+			f.from, f.rows = candidate, candidate.rows()
+			return f, nil
+		}
+	}
+	return f, fmt.Errorf("the entry of %s describes no file that ever lay there", location)
 }

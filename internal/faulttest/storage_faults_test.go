@@ -70,7 +70,7 @@ func TestAFileReplacedBetweenListingAndReadIsNotTaken(t *testing.T) {
 
 func TestAPartialListingIsNeverTakenForAWholeOne(t *testing.T) {
 	t.Parallel()
-	cutShort := namedFault{"a page that ends early, with a true length", func(x *proxy.Exchange) {
+	cutShort := namedFault{name: "a page that ends early, with a true length", fault: func(x *proxy.Exchange) {
 		a := x.Forward()
 		a.Body = a.Body[:strings.Index(string(a.Body), "<Contents>")]
 		x.Reply(a)

@@ -1,0 +1,157 @@
+package faulttest
+
+import (
+	"path"
+	"slices"
+	"time"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/laketest"
+)
+
+// finish runs each resource without faults, on a lake and tables that stand still, until it has no work left.
+func (r *soakRun) finish() {
+	r.logf("the quiet end")
+	for _, res := range slices.Backward(r.resources) {
+		r.refresh(res)
+		res.prefix, res.maxShrink = res.root, 100
+		last := r.converge(res)
+		for _, t := range r.tables {
+			if last.review.Tables[t.name] != nil {
+				r.judgeEnd(last, t)
+			}
+		}
+		if r.calm && res.mode == appendMode {
+			r.acceptHeldBack(last)
+		}
+		r.judgeAtRest()
+	}
+}
+
+// acceptHeldBack follows the remedy of possibly_retired for the files that are new, which must then come in.
+func (r *soakRun) acceptHeldBack(last *attempt) {
+	held := r.filesWhere(func(f *lakeFile) bool { return last.settings.names(f.location) && !f.table.hasTaken(f) })
+	if len(held) == 0 {
+		return
+	}
+	a := r.newAttempt(last.resource, nil)
+	a.settings.byList, a.settings.list, a.settings.acceptsRetired = true, nil, true
+	for _, f := range held {
+		a.settings.list = append(a.settings.list, f.location)
+	}
+	if a.plan() {
+		a.apply()
+	}
+	for _, f := range held {
+		if f.table.hasTaken(f) {
+			r.totals.add("all", "files held back and added once accepted", 1)
+		} else if !slices.ContainsFunc(a.errors, func(row laketest.ErrorRow) bool { return row.File == f.location && row.Code == "possible_replacement" }) {
+			r.blame(stalled, f.table, "%s stays out though it was accepted", f.location)
+		}
+	}
+}
+
+// converge returns the first plan without work.
+func (r *soakRun) converge(res *resource) *attempt {
+	const mostApplies = 2
+	for applies := 0; ; applies++ {
+		r.pause(2 * time.Second)
+		a := r.newAttempt(res, nil)
+		if !a.plan() {
+			r.t.Fatalf("without faults, the plan of %s fails", a)
+		}
+		a.apply()
+		if len(a.review.Work()) == 0 {
+			return a
+		}
+		for _, t := range r.tables {
+			outcome, hadWork := a.outcomes[t.name]
+			switch {
+			case !hadWork:
+			case outcome.Failure != nil:
+				r.blame(stalled, t, "without faults, %s fails: %s", a, outcome.Failure.Cause)
+			case applies == mostApplies:
+				r.blame(stalled, t, "it still has work after %d applies", applies)
+			default:
+				r.judgeSync(a, t, "its plan for after the apply", a.review.Tables[t.name].After)
+				r.judgeSync(a, t, "its apply", outcome.Sync)
+			}
+		}
+		r.judgeAtRest()
+	}
+}
+
+// judgeEnd counts how a table ends, and blames the provider if it gave up without cause.
+func (r *soakRun) judgeEnd(a *attempt, t *tableModel) {
+	shown, end := a.review.Tables[t.name], "out of sync"
+	switch {
+	case shown.Now.OutOfSync == "":
+		end = "in sync"
+	case shown.Status == plan.StatusRefused:
+		end = "refused"
+	case slices.ContainsFunc(r.namedFiles(a, t), func(f *lakeFile) bool { return !t.hasTaken(f) }):
+		end = "with files held back"
+	}
+	group := "tables at the end, " + a.settings.mode
+	if a.settings.mode == appendMode {
+		r.totals.add(group, end, 1)
+		r.judgeHeldBack(a, t)
+		return
+	}
+	if r.mayStall(a, t) {
+		r.totals.add(group+" with an obstacle", end, 1)
+		return
+	}
+	r.totals.add(group, end, 1)
+	missing, surplus := r.compare(a, t)
+	alone := len(surplus) == 0
+	if a.settings.mode == mirrorMode {
+		surplus = slices.DeleteFunc(surplus, func(held heldRow) bool { return held.origin == "" || r.fileAt(held.origin).owner != a.resource })
+	}
+	if len(missing)+len(surplus) > 0 {
+		r.blame(stalled, t, "%s ends %s (%s): %s", a, end, shown.Now.OutOfSync, describe(missing, surplus))
+	} else if alone && end != "in sync" && t.loaded != nil && len(t.excused) == 0 {
+		r.blame(untrue, t, "it equals its source, and %s says: %s", a, shown.Now.OutOfSync)
+	}
+}
+
+func (r *soakRun) namedFiles(a *attempt, t *tableModel) []*lakeFile {
+	return r.filesWhere(func(f *lakeFile) bool { return f.table == t && f.until == 0 && a.settings.names(f.location) })
+}
+
+// mayStall reports whether mirror or overwrite has a reason, which the guarantees give, not to make the table follow.
+func (r *soakRun) mayStall(a *attempt, t *tableModel) bool {
+	deleted := t.did["delete a file"] || t.did["delete a row"] || t.did["hide a row"]
+	rewritten := t.did["compact"] || deleted
+	switch {
+	case t.collectsGarbage() && slices.ContainsFunc(r.namedFiles(a, t), func(f *lakeFile) bool { return t.marksDeleted(f.location) }):
+		return true
+	case a.settings.mode == overwriteMode:
+		return slices.ContainsFunc(t.head.rows(), func(held heldRow) bool {
+			// Where the record cannot prove that the originals are all there, expiry may have deleted one, and gc.enabled been true meanwhile.
+			return held.file.from == nil && held.origin != "" && t.did["expire"] && !t.keeps(held.origin)
+		})
+	}
+	overwritten := a.resource != r.resources[0] && slices.ContainsFunc(r.attempts, func(b *attempt) bool { return b.settings.mode == overwriteMode })
+	return deleted || overwritten || a.isStranger(t) || rewritten && (t.hasExpired() || t.did["append"] || len(r.resources) > 1 || len(a.settings.removed) > 0)
+}
+
+// judgeHeldBack checks that append keeps a file out only for a reason that holds.
+func (r *soakRun) judgeHeldBack(a *attempt, t *tableModel) {
+	codes := map[string]string{}
+	for _, row := range a.errors {
+		codes[row.File] = row.Code
+	}
+	for _, f := range r.namedFiles(a, t) {
+		known := slices.ContainsFunc(t.registered, func(g *lakeFile) bool { return g.location == f.location })
+		vanished := slices.ContainsFunc(t.registered, func(g *lakeFile) bool {
+			together := t.loaded.Spec().IsUnpartitioned() || len(t.loaded.Metadata().PartitionSpecs()) > 1 || g.part == f.part
+			return r.fileAt(g.location).until != 0 && together && t.stillNames(g.location)
+		})
+		switch code := codes[f.location]; {
+		case known, code == "possibly_retired" && t.hasExpired(), code == "possible_replacement" && vanished:
+		default:
+			r.blame(stalled, t, "%s keeps out %s as %q", a, path.Base(f.location), code)
+		}
+	}
+}

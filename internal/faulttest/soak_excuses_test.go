@@ -1,0 +1,83 @@
+package faulttest
+
+import (
+	"path"
+	"slices"
+)
+
+// The cases that the provider cannot tell from harmless ones. The guarantees name each, and the soak counts their rows.
+const (
+	copiedFile        = "append adds a copy of a file that is still there"
+	forgottenFile     = "append adds rows again after their file was retired and its history expired"
+	partlyRewritten   = "append adds rows again after some but not all files of a compacted folder were replaced"
+	noPartitionFolder = "append adds rows again after compacted files outside any key=value folder were replaced"
+	takenForExpired   = "originals that the source deleted are taken for deleted by expiry"
+	unrecognised      = "a resource loses its state and changes its source before the table has recognised it"
+	changedInTheRace  = "the lake changes between an apply's listing and its commit"
+)
+
+func (r *soakRun) excuse(t *tableModel, id int, why string) {
+	r.logf("row %d is excused: %s", id, why)
+	r.totals.add("rows excused", why, 1)
+	// A later plan sees what a race has left, and has to say so.
+	t.excused[id] = why != changedInTheRace
+}
+
+// isStranger reports whether a table has files of this resource that it can know neither by an id nor by the arguments.
+func (a *attempt) isStranger(t *tableModel) bool {
+	last := a.resource.lastCommit[t]
+	if last == nil || a.resource.estranged[t] {
+		return last != nil
+	}
+	ids := slices.Concat([]string{a.identity.ID}, a.identity.Predecessors, a.review.Predecessors)
+	return !slices.Contains(ids, last.identity.ID) && last.settings.source() != a.settings.source()
+}
+
+// excuseForDouble is "" if the provider had to know that a new file repeats a row.
+func (c transition) excuseForDouble(a *attempt, added heldFile, kept heldRow) string {
+	t, since := c.table, window{a.planned.start, c.tick}
+	unchanged := slices.ContainsFunc(c.lake, func(f *lakeFile) bool { return f.location == added.location && f.throughout(window{a.looked, c.tick}) })
+	switch {
+	case kept.file.location == added.location:
+		return ""
+	case !unchanged:
+		return changedInTheRace
+	case a.settings.mode != overwriteMode && a.isStranger(t) && (kept.file.from == nil || !c.goneThroughout(kept.origin, since)):
+		return unrecognised
+	case a.settings.mode != appendMode:
+		if kept.file.from == nil && c.mayHaveExpired(t, kept.origin) {
+			return takenForExpired
+		}
+		return ""
+	case kept.origin != added.location && !c.goneThroughout(kept.origin, since):
+		return copiedFile
+	case kept.file.from != nil:
+		return ""
+	case !c.parentNames(kept.origin), kept.origin != added.location && !t.keeps(kept.origin):
+		return forgottenFile
+	case kept.origin != added.location && c.layout != byFolder:
+		return noPartitionFolder
+	case kept.origin != added.location && slices.ContainsFunc(t.registered, func(f *lakeFile) bool {
+		return path.Dir(f.location) == path.Dir(kept.origin) && !c.goneThroughout(f.location, since)
+	}):
+		return partlyRewritten
+	}
+	return ""
+}
+
+func (c transition) excuseForReturn(a *attempt, back heldRow) string {
+	if a.settings.mode == appendMode && !c.parentNames(back.origin) && c.fileAt(back.origin).from > c.table.entered[back.file.key()] {
+		return forgottenFile
+	}
+	return ""
+}
+
+// parentNames reports whether a snapshot that was retained before this one names a file.
+func (c transition) parentNames(location string) bool {
+	return slices.ContainsFunc(c.table.retained[1:], func(s *state) bool { return s.named[location] })
+}
+
+// mayHaveExpired reports whether a file that is gone may have been deleted by expiry, for all that a table shows.
+func (r *soakRun) mayHaveExpired(t *tableModel, location string) bool {
+	return location != "" && t.collectsGarbage() && r.fileAt(location).until != 0 && !t.keeps(location)
+}
