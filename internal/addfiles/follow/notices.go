@@ -62,9 +62,8 @@ func (d *decider) noteLive(it *item) {
 	}
 	switch it.standing {
 	case gone:
-		if d.in.Mode == Append {
-			d.hold(it, "its partition has the file %s, which is gone from storage, and this one may repeat its rows", it.Key())
-		}
+		// In the other modes it stays only if no plan showed its removal.
+		d.hold(it, "its partition has the file %s, which is gone from storage, and this one may repeat its rows", it.Key())
 	case unseen:
 		d.unverified.add(it.Key())
 		d.hold(it, "its partition has the file %s, which may be gone, since part of the table's folder could not be examined", it.Key())
@@ -73,6 +72,9 @@ func (d *decider) noteLive(it *item) {
 			d.unverified.add(it.Key())
 		}
 	case unnamed:
+		if d.wantsOut(it) {
+			d.hold(it, "its partition has the file %s, whose removal was not shown, and this one may repeat its rows", it.Key())
+		}
 		if it.own {
 			d.stay.add(it.Key())
 			break
