@@ -104,11 +104,12 @@ func TestMirrorAfterCompaction(t *testing.T) {
 		"and those rows are never lost": "mirror;" + compacted + "gc true; expire; rm p=1/a p=1/b; put p=1/x; apply; gc false; compact p=1/D p=1/C p=1/x; rm p=1/x; apply; says snapshot expiry has deleted",
 		"where that is unsure, files wait": "mirror;" + compacted + "expire; rm p=1/a p=1/b; put p=1/x p=2/y; apply; has p=1/C p=2/c p=2/d p=2/y;" +
 			"errors p=1/x possible_replacement; accept; apply; in-sync",
-		"one of two originals is the source's doing": "mirror;" + compacted + "expire; rm p=1/a; apply; has p=1/b p=2/c p=2/d",
-		"the record knows the originals":             "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
-		"beside a file without rows":                 "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
-		"and rebuilds once it has seen them spared":  "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
-		"but not before":                             "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
+		"the doubt about a move outlasts a lost state": "mirror;" + compacted + "gc true; expire; move /two/; apply; lose-state; put /two/p=1/x; apply; has p=1/C /two/p=2/c /two/p=2/d",
+		"one of two originals is the source's doing":   "mirror;" + compacted + "expire; rm p=1/a; apply; has p=1/b p=2/c p=2/d",
+		"the record knows the originals":               "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
+		"beside a file without rows":                   "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
+		"and rebuilds once it has seen them spared":    "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
+		"but not before":                               "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
 		"our own expiry spares them": "mirror; expire-after 1s;" + compacted + "compact p=1/D p=1/C; put p=3/e; apply; snapshots 1; in-sync 5 5;" +
 			"rm p=1/a p=1/b; put p=1/x; apply; has p=1/x p=2/c p=2/d p=3/e; in-sync 4 4",
 		"but not from orphan clean-up":     "create-in /; mirror; expire-after 1s; put a; apply; compact C a; put b; apply; snapshots 1; rm a; apply; has /data/C b",

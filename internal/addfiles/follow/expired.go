@@ -111,9 +111,11 @@ func (s *survey) mayForget(found history.Digest, whole *census) bool {
 	case !found.IsEmpty():
 		return false
 	}
-	// With another pattern the files may be there under new names.
-	return whole.engineFiles == 0 || CollectsGarbage(s.in.Metadata.Properties()) && s.owner.Pattern == s.in.Scope.Pattern
+	return whole.engineFiles == 0 || CollectsGarbage(s.in.Metadata.Properties()) && !s.mayHaveMoved()
 }
+
+// mayHaveMoved reports whether the source may have its retired files under new names.
+func (s *survey) mayHaveMoved() bool { return s.owner.Moved || s.owner.Pattern != s.in.Scope.Pattern }
 
 // othersHaveAPast reports whether another source gave files that no retained snapshot has.
 func (s *survey) othersHaveAPast() bool {

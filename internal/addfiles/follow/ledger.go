@@ -47,7 +47,7 @@ func (d *decider) newLedger() *ledger {
 	}
 	if d.past.verdict == doubtful {
 		// The doubt must not end just because the arguments are no longer new.
-		l.own.Pattern = o.Pattern
+		l.own.Moved = d.mayHaveMoved()
 	} else {
 		l.own.Spared = l.oldest
 	}
