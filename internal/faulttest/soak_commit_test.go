@@ -3,8 +3,6 @@ package faulttest
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // transition is one snapshot beside its parent.
@@ -134,9 +132,7 @@ func (c transition) judge() {
 	}
 	c.forgetDeletes(true)
 	// Where two applies had reviewed the same, the table's properties have the id of the one that won.
-	author := authors[max(0, slices.IndexFunc(authors, func(a *attempt) bool {
-		return strings.Contains(fmt.Sprint(c.table.loaded.Properties()), strconv.Quote(a.identity.ID))
-	}))]
+	author := authors[max(0, slices.IndexFunc(authors, func(a *attempt) bool { return c.table.mentions(a.identity.ID) }))]
 	author.resource.estranged[c.table] = author.isStranger(c.table)
 	author.resource.lastCommit[c.table] = author
 	c.table.commits = append(c.table.commits, judgedCommit{c.after.id, authors})

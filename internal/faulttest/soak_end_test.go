@@ -127,10 +127,9 @@ func (r *soakRun) mayStall(a *attempt, t *tableModel) bool {
 	case t.collectsGarbage() && slices.ContainsFunc(r.namedFiles(a, t), func(f *lakeFile) bool { return t.marksDeleted(f.location) }):
 		return true
 	case a.settings.mode == overwriteMode:
-		return slices.ContainsFunc(t.head.rows(), func(held heldRow) bool {
-			// Where the record cannot prove that the originals are all there, expiry may have deleted one, and gc.enabled been true meanwhile.
-			return held.file.from == nil && held.origin != "" && t.did["expire"] && !t.keeps(held.origin)
-		})
+		// Any engine's file may be a compaction once its commit has expired, and gc.enabled may have been true for that expiry.
+		return t.did["expire"] && slices.ContainsFunc(t.head.data, func(f heldFile) bool { return f.from == nil }) &&
+			slices.ContainsFunc(t.registered, func(f *lakeFile) bool { return !t.keeps(f.location) })
 	}
 	overwritten := a.resource != r.resources[0] && slices.ContainsFunc(r.attempts, func(b *attempt) bool { return b.settings.mode == overwriteMode })
 	return deleted || overwritten || a.isStranger(t) || rewritten && (t.hasExpired() || t.did["append"] || len(r.resources) > 1 || len(a.settings.removed) > 0)

@@ -1,8 +1,11 @@
 package faulttest
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // The cases that the provider cannot tell from harmless ones. The guarantees name each, and the soak counts their rows.
@@ -29,8 +32,13 @@ func (a *attempt) isStranger(t *tableModel) bool {
 	if last == nil || a.resource.estranged[t] {
 		return last != nil
 	}
-	ids := slices.Concat([]string{a.identity.ID}, a.identity.Predecessors, a.review.Predecessors)
-	return !slices.Contains(ids, last.identity.ID) && last.settings.source() != a.settings.source()
+	isKnown := last.identity.ID == a.identity.ID || slices.Contains(a.identity.Predecessors, last.identity.ID)
+	return !isKnown && last.settings.source() != a.settings.source() && t.mentions(last.identity.ID)
+}
+
+// mentions reports whether a table's properties have an id. A commit that has recognised its resource puts the new id in place of the old.
+func (t *tableModel) mentions(id string) bool {
+	return strings.Contains(fmt.Sprint(t.loaded.Properties()), strconv.Quote(id))
 }
 
 // excuseForDouble is "" if the provider had to know that a new file repeats a row.
