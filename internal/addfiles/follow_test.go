@@ -17,6 +17,7 @@ func TestAppendNeverDoublesRows(t *testing.T) {
 		"so is an unpartitioned table, until it mirrors": "put a; apply; rm a; put b; apply; has a; mirror; apply; has b; in-sync 1 1",
 		"and a folder whose compacted files have all vanished": compacted + "rm p=1/a p=1/b; put p=1/x p=2/y; apply; has p=1/C p=2/c p=2/d p=2/y;" +
 			"errors p=1/x possible_replacement",
+		"or were rewritten by an update":           "put p=1/a; apply; update p=1/U p=1/a; rm p=1/a; put p=1/x; apply; has p=1/U",
 		"but not one that has some left":           compacted + "rm p=1/a; put p=1/x; apply; has p=1/C p=1/x p=2/c p=2/d; drifts compacted rows of 1 file",
 		"nor one whose originals expiry deleted":   compacted + "expire; rm p=1/a p=1/b; put p=1/x; apply; has p=1/C p=1/x p=2/c p=2/d; in-sync",
 		"nor a pipeline that deletes its own":      "put a; apply; compact C a; rm a; put b; apply; has C b",

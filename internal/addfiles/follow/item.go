@@ -79,6 +79,11 @@ func (it *item) isRetiredByEngine() bool {
 	return !it.live && !it.IsWithdrawn() && it.Fate != history.Forgotten
 }
 
+// isInEngineFiles is set for a retired file of which files that an engine wrote may have rows.
+func (it *item) isInEngineFiles() bool {
+	return !it.live && (it.Fate == history.Compacted || it.Fate == history.Rewritten)
+}
+
 // isDropped is set if the source no longer has the file as it was registered.
 func (it *item) isDropped() bool {
 	return it.standing == changed || it.standing == gone || it.standing == unnamed

@@ -94,7 +94,7 @@ func (d *decider) noteRetired(it *item) {
 	if !it.isRetiredByEngine() {
 		return
 	}
-	inTable := it.Fate != history.Deleted && d.census.of(d.partitionOf(it)).engineFiles > 0
+	inTable := it.isInEngineFiles() && d.census.of(d.partitionOf(it)).engineFiles > 0
 	d.isUnsettled = d.isUnsettled || inTable && it.own && it.standing != named && it.standing != gone
 	switch {
 	case it.standing == named && it.Fate != history.Compacted && !it.unwanted:
@@ -148,12 +148,12 @@ func (d *decider) holdFolders() error {
 	held := map[source.Partition]*finding.Finding{}
 	d.out.Holds.Folders = held
 	err := d.items.Each(func(it *item) error {
-		if !it.own || it.live || !it.Held || it.Fate != history.Compacted || it.standing != gone || it.unwanted {
+		if !it.own || it.live || !it.Held || !it.isInEngineFiles() || it.standing != gone || it.unwanted {
 			return nil
 		}
 		if folder := partitionFolder(it.Key()); folder != "" && held[folder] == nil && d.census.of(d.partitionOf(it)).engineFiles > 0 {
 			held[folder] = finding.New(finding.PossibleReplacement,
-				"all earlier files of its folder, such as %s, were compacted and have vanished, and this one may repeat their rows", it.Key())
+				"all earlier files of its folder, such as %s, were compacted or rewritten and have vanished, and this one may repeat their rows", it.Key())
 		}
 		return nil
 	})

@@ -167,7 +167,7 @@ func (d *decider) restateUnwanted(f *restated) bool {
 }
 
 func (d *decider) staysCompacted(it *item) bool {
-	return it.unwanted && it.isRetiredByEngine() && it.Fate != history.Deleted && d.census.of(d.partitionOf(it)).engineFiles > 0 && !d.changes(it)
+	return it.unwanted && it.isInEngineFiles() && d.census.of(d.partitionOf(it)).engineFiles > 0 && !d.changes(it)
 }
 
 // unlistedErrors are the entries that the source does not list, and that get an error row all the same.

@@ -35,6 +35,8 @@ type line struct {
 	// rebuilt has the position of the newest snapshot with each word of RebuiltKey.
 	rebuilt map[string]int
 	record  Record
+	// versions are the times of the earlier metadata files, one for each commit.
+	versions []int64
 }
 
 func lineOf(metadata table.Metadata) *line {
@@ -46,6 +48,9 @@ func lineOf(metadata table.Metadata) *line {
 				l.rebuilt[word] = i
 			}
 		}
+	}
+	for previous := range metadata.PreviousFiles() {
+		l.versions = append(l.versions, previous.TimestampMs)
 	}
 	// A watermark that cannot be read refuses the table later.
 	if w, _ := readWatermark(metadata.Properties()); w != nil {
@@ -82,7 +87,7 @@ func (l *line) fateOf(f *File) Fate {
 	case IsOurs(s):
 		return Withdrawn
 	case !IsCompaction(s):
-		if added := addedFiles(s); added == "" || added == "0" {
+		if added := addedFiles(s); (added == "" || added == "0") && !l.isWrittenBack(int(f.removal)) {
 			return Deleted
 		}
 		return Rewritten
@@ -90,6 +95,18 @@ func (l *line) fateOf(f *File) Fate {
 		return Withdrawn
 	}
 	return Compacted
+}
+
+// isWrittenBack reports whether the commit that deleted some rows also appended as many, in a second snapshot. That is how PyIceberg compacts.
+func (l *line) isWrittenBack(position int) bool {
+	if position == 0 {
+		return false
+	}
+	deletion, next := l.snapshots[position], l.snapshots[position-1]
+	if IsOurs(next) || !isAppend(next) || next.Summary.Properties["added-records"] != deletion.Summary.Properties["deleted-records"] {
+		return false
+	}
+	return !slices.ContainsFunc(l.versions, func(written int64) bool { return deletion.TimestampMs <= written && written < next.TimestampMs })
 }
 
 func addedFiles(s *table.Snapshot) string {

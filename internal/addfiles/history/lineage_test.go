@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -20,6 +21,7 @@ type model struct {
 	version    int
 	snapshots  []*table.Snapshot
 	properties iceberg.Properties
+	log        []table.MetadataLogEntry
 	hour       int64
 	// named has the files that each snapshot's manifests name, and registered the time of each file that we added.
 	named      map[int64][]string
@@ -34,6 +36,8 @@ func newModel(version int) *model {
 func at(hour int64) int64 { return hour * int64(time.Hour) }
 
 func (m *model) Properties() iceberg.Properties { return m.properties }
+
+func (m *model) PreviousFiles() iter.Seq[table.MetadataLogEntry] { return slices.Values(m.log) }
 
 func (m *model) CurrentSnapshot() *table.Snapshot {
 	if len(m.snapshots) == 0 {

@@ -77,3 +77,25 @@ func TestARebuildWithdrawsTheFilesThatWereCompactedBeforeIt(t *testing.T) {
 		}
 	}
 }
+
+func TestADeleteThatItsCommitWritesBackMayHaveKeptTheRows(t *testing.T) {
+	for name, c := range map[string]struct {
+		added    []string
+		separate bool
+		want     Fate
+	}{
+		"as many rows in one commit": {added: []string{"a"}, want: Rewritten},
+		"other rows in one commit":   {added: []string{"a", "b"}, want: Deleted},
+		"as many rows in the next":   {added: []string{"a"}, separate: true, want: Deleted},
+	} {
+		m := newModel(2)
+		m.do("register")
+		if deletion := m.commit(nil, m.live); c.separate {
+			m.log = []table.MetadataLogEntry{{TimestampMs: deletion.TimestampMs}}
+		}
+		m.commit(c.added, nil)
+		if got := lineOf(m).fateOf(&File{removal: 1}); got != c.want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
