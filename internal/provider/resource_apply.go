@@ -93,7 +93,7 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 // saveOutcomes corrects a state that starts out as the plan, whether or not every commit landed.
 func saveOutcomes(ctx context.Context, planned *registrationModel, before prior, reviewed *review.Review, outcomes addfiles.Outcomes, state *tfsdk.State, diags *diag.Diagnostics) {
 	result := loadView(ctx, planned, tablesOf(ctx).planned, diags)
-	result.applyOutcomes(reviewed, outcomes)
+	result.applyOutcomes(before.view, reviewed, outcomes)
 	result.settleSync(before.view, before.has(planned), reviewed, outcomes)
 	result.store(ctx, state, diags)
 	if planned.SkippedFiles.IsUnknown() {

@@ -65,12 +65,21 @@ func planView(prior view, reviewed *review.Review) view {
 	return v
 }
 
+// countBeforeWork sets what a table has while its work is not done. A review does not count the files that are
+// to go as registered, so there the last figures stay, if there are any, and the diff shows them fall.
+func (v *tableView) countBeforeWork(t *review.Table, last tableView) {
+	v.files, v.rows, v.snapshotID = t.AlreadyRegistered.Files, t.AlreadyRegistered.Rows, snapshotText(t.SnapshotID)
+	if t.Changes != (plan.Changes{}) && last.files > v.files {
+		v.files, v.rows = last.files, last.rows
+	}
+}
+
 // refresh takes in what the catalog says about the tables in the view. What is still to be done is left to the plan.
 func (v *view) refresh(reviewed *review.Review) {
 	v.refreshSync(reviewed)
 	for name, entry := range v.tables {
 		if t := reviewed.Tables[name]; t != nil && !t.LoadFailed {
-			entry.files, entry.rows, entry.snapshotID = t.AlreadyRegistered.Files, t.AlreadyRegistered.Rows, snapshotText(t.SnapshotID)
+			entry.countBeforeWork(t, entry)
 			if !t.Exists && entry.status == string(plan.StatusRegistered) {
 				entry.status = string(plan.StatusNotCreated)
 			}
@@ -80,12 +89,12 @@ func (v *view) refresh(reviewed *review.Review) {
 }
 
 // applyOutcomes turns a planned view into the truth after an apply.
-func (v *view) applyOutcomes(reviewed *review.Review, outcomes addfiles.Outcomes) {
+func (v *view) applyOutcomes(prior view, reviewed *review.Review, outcomes addfiles.Outcomes) {
 	for name, outcome := range outcomes {
 		entry, t := v.tables[name], reviewed.Tables[name]
 		entry.pending, entry.snapshotID = false, snapshotText(outcome.SnapshotID)
 		if failure := outcome.Failure; failure != nil {
-			entry.files, entry.rows, entry.snapshotID = t.AlreadyRegistered.Files, t.AlreadyRegistered.Rows, snapshotText(t.SnapshotID)
+			entry.countBeforeWork(t, prior.tables[name])
 			entry.fileErrors, v.fileErrors = entry.fileErrors+t.Added.Files, v.fileErrors+t.Added.Files
 			entry.report = string(failure.Code) + ": " + failure.Message() + "\n"
 			if !t.Exists {
