@@ -77,15 +77,23 @@ func TestExamples(t *testing.T) {
 		check.Equal(t, "errors_file", codes, []string{"unmatched_path", "corrupt_file", "schema_incompatible"})
 	})
 
+	t.Run("the modes take the lake without the file that is to stay out", func(t *testing.T) {
+		t.Parallel()
+		catalog := ownCatalog(t)
+		w := example(t, catalog, "resources/iceberg_file_registration/mirror.tf")
+		w.Apply().OK()
+		check.Equal(t, "rows", rowCounts(t, catalog, "live"), map[string]int{"live.customers": 2, "live.events": 3, "live.orders": 4, "live.payments": 2})
+	})
+
 	t.Run("the postcondition fails every apply but no plan, and the good tables commit", func(t *testing.T) {
 		t.Parallel()
 		catalog := ownCatalog(t)
 		w := example(t, catalog, "postcondition/main.tf")
 		w.Plan().OK()
-		check.Mentions(t, "the first apply's errors", w.ApplyPlan().Failed().Errors(), "Refused: default.payments.")
+		check.Mentions(t, "the first apply's errors", w.ApplyPlan().Failed().Errors(), "default.payments is out of sync", "default.events is out of sync")
 		check.Equal(t, "rows", rowCounts(t, catalog, "default"), goodTables)
 		w.Converged()
-		check.Mentions(t, "the second apply's errors", w.Apply().Failed().Errors(), "Refused: default.payments.")
+		check.Mentions(t, "the second apply's errors", w.Apply().Failed().Errors(), "default.payments is out of sync")
 		w.Apply("-destroy").OK()
 	})
 

@@ -107,6 +107,10 @@ func stateIsWhatPyIcebergSees(t *testing.T, s *laketest.Site, name string, o out
 	check.Equal(t, name+": rows written and rows read", laketest.Canonical(table.Rows), laketest.Canonical(written))
 	check.Equal(t, name+": files", entry.Files, len(table.Files))
 	check.Equal(t, name+": rows", entry.Rows, len(table.Rows))
+	check.Equal(t, name+": table_rows", entry.TableRows, len(table.Rows))
+	_, listed := o.state.OutOfSyncTables[name]
+	inSync := entry.Status == "registered" && entry.FileErrors == 0
+	check.Equal(t, name+": in_sync, and its place in out_of_sync_tables", []bool{entry.InSync, listed}, []bool{inSync, !inSync})
 	if len(added(o.before[name], table)) > 0 {
 		check.Equal(t, name+": snapshot_id", entry.SnapshotID.String(), fmt.Sprint(table.SnapshotID))
 	}

@@ -74,7 +74,10 @@ func (st step) judge(t *testing.T, s *laketest.Site, o outcome) {
 	for name, entry := range o.planned.Tables {
 		short := strings.TrimPrefix(name, s.Namespace+".")
 		names = append(names, short)
-		if entry != o.prior.Tables[name] {
+		// New arguments leave these two unknown for every table.
+		was := o.prior.Tables[name]
+		entry.TableRows, entry.InSync = was.TableRows, was.InSync
+		if entry != was {
 			changed = append(changed, short)
 		}
 	}

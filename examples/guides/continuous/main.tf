@@ -17,6 +17,21 @@ resource "iceberg_file_registration" "lake" {
   table        = local.table
   as_of        = local.as_of
   errors_file  = "errors.jsonl"
+
+  lifecycle {
+    postcondition {
+      condition     = !terraform.applying || length(self.out_of_sync_tables) == 0
+      error_message = join("\n", [for name, why in self.out_of_sync_tables : "${name} is out of sync: ${why}"])
+    }
+
+    # Only this job writes to the tables.
+    postcondition {
+      condition = !terraform.applying || alltrue([for t in self.tables : t.rows == t.table_rows])
+      error_message = join("\n", [
+        for name, t in self.tables : "${name} holds ${t.table_rows} rows, and its files have ${t.rows}." if t.rows != t.table_rows
+      ])
+    }
+  }
 }
 
 # The same dry run as typed rows, for the policy.
@@ -24,6 +39,10 @@ data "iceberg_registration_report" "lake" {
   path_pattern = local.path_pattern
   table        = local.table
   as_of        = local.as_of
+}
+
+output "removals" {
+  value = data.iceberg_registration_report.lake.removals
 }
 
 output "report" {

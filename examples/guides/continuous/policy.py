@@ -3,8 +3,9 @@
 import json
 import sys
 
-objections = []
-for row in json.load(sys.stdin)["planned_values"]["outputs"]["report"]["value"]:
+outputs = json.load(sys.stdin)["planned_values"]["outputs"]
+objections = [f"{row['table']}: taking files out needs a review" for row in outputs["removals"]["value"]]
+for row in outputs["report"]["value"]:
     if row["row_type"] == "summary" and not row["allowed"]:
         objections.append(f"{row['table']}: {row['reason']}")
     if row["row_type"] == "schema":
