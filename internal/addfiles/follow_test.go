@@ -122,12 +122,14 @@ func TestOverwriteMakesTheTableTheSource(t *testing.T) {
 	tell(t, map[string]string{
 		"others' rows go, as a figure of their own": "overwrite; put a b /two/c:4; apply; use two; apply; use one; insert I; compact C a b; apply;" +
 			"says from other writers: 5 rows; has a b; in-sync 2 2",
-		"deleted rows come back":           "overwrite; put a b; apply; delete a b; apply; has a b; in-sync 2 2",
-		"also after expiry":                "overwrite; put a b; apply; delete a; insert I; expire; delete I; apply; has a b",
-		"a forgotten compaction is undone": "mirror;" + forgotten + "overwrite; apply; has p=1/a p=1/b p=2/c p=2/d p=3/e; in-sync 5 5",
-		"the only copy is not dropped":     "overwrite;" + compacted + "expire; rm p=1/a p=1/b; apply; says only copy; delete p=1/C; apply; in-sync 2 2",
-		"not even much later":              compacted + "expire; rm p=1/a p=1/b; put p=2/x; apply; expire; gc false; overwrite; apply; says only copy",
-		"nor in a table of version 1":      forgotten + "as-released; rm p=1/a p=1/b; gc false; overwrite; apply; says only copy",
+		"a lake's file that a tool added in an overwrite stays": "overwrite; put a; apply; put b; overwrite-files b a; rm a; apply; has b; in-sync 1 1",
+		"an engine's file in the source refuses":                "create-in /one/; gc false; overwrite; put a; apply; compact C a; write-out C; apply; says Exclude its folder; exclude data/**; apply; has a",
+		"deleted rows come back":                                "overwrite; put a b; apply; delete a b; apply; has a b; in-sync 2 2",
+		"also after expiry":                                     "overwrite; put a b; apply; delete a; insert I; expire; delete I; apply; has a b",
+		"a forgotten compaction is undone":                      "mirror;" + forgotten + "overwrite; apply; has p=1/a p=1/b p=2/c p=2/d p=3/e; in-sync 5 5",
+		"the only copy is not dropped":                          "overwrite;" + compacted + "expire; rm p=1/a p=1/b; apply; says only copy; delete p=1/C; apply; in-sync 2 2",
+		"not even much later":                                   compacted + "expire; rm p=1/a p=1/b; put p=2/x; apply; expire; gc false; overwrite; apply; says only copy",
+		"nor in a table of version 1":                           forgotten + "as-released; rm p=1/a p=1/b; gc false; overwrite; apply; says only copy",
 		"another partitioning": "overwrite; partition; put p=1/a p=2/b; apply; partition p; apply; says change the partition fields to [p];" +
 			"says replace 2 files; in-sync 2 2; snapshots 2",
 		"but no column is left to read as null": "overwrite; put p=1/a; apply; partition; apply; snapshots 1; says partition_fields cannot be changed, since p=1/a does not fit; says would read as null",

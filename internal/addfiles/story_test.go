@@ -218,6 +218,11 @@ func (s *story) byEngine(verb, rest string, words []string) bool {
 		for _, path := range s.paths(words) {
 			must(0, engine.Append(ctx, storyTable, memcatalog.File{Path: path, Size: int64(len(s.data[path])), Rows: s.rows[path], Partition: partitionOf(path)}))
 		}
+	case "overwrite-files":
+		path := s.path(words[0])
+		must(0, engine.Replace(ctx, storyTable, s.entries(words[1:]), memcatalog.File{Path: path, Size: int64(len(s.data[path])), Rows: s.rows[path]}))
+	case "write-out":
+		s.lake.Put(s.dataFolder()+rest, []byte("x"), time.Now())
 	case "expire":
 		must(0, engine.Expire(ctx, storyTable))
 	case "gc":

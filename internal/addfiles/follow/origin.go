@@ -61,7 +61,7 @@ func (p *provenance) originOf(it *item) origin {
 		return fromLake
 	case s != nil && history.IsCompaction(s):
 		return compaction
-	case s != nil && history.IsEdit(s):
+	case s != nil && history.IsEdit(s) && (!it.listed || p.isInDataFolder(path)):
 		return edit
 	case it.listed && (s != nil || !it.live):
 		return fromLake

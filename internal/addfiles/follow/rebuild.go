@@ -128,8 +128,8 @@ func (d *decider) chooseOverwrite() error {
 		case it.isLakeFile(), it.IsDeleteFile, it.origin == insert:
 		case d.past.absorbed > 0, d.past.verdict == doubtful, othersAbsorbed:
 			d.refuse(onlyCopy)
-		case it.listed && it.origin == expired:
-			d.refuse("the source has %s, which lies in the table's data folder and may be an engine's. Exclude that folder, or use another mode", it.Key())
+		case it.listed:
+			d.refuse("the source has %s, which an engine may have written for this table. Exclude its folder, or use another mode", it.Key())
 		}
 		return nil
 	})
