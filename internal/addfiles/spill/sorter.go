@@ -91,11 +91,39 @@ func (s *Sorter[T]) Finish() (Run[T], error) {
 	return run, err
 }
 
-// Sort makes a run of the records that fill adds, in any order.
+// Sort makes a run of the records that fill adds, in any order. For as long as they come in order, it only writes them.
 func Sort[T any, P pointerTo[T]](space *Space, fill func(add func(T) error) error) (Run[T], error) {
-	s := NewSorter[T, P](space)
-	if err := fill(s.Add); err != nil {
+	s, inOrder := NewSorter[T, P](space), NewWriter[T, P](space)
+	err := fill(func(v T) error {
+		if inOrder == nil {
+			return s.Add(v)
+		}
+		inOrder.current = v
+		if P(&inOrder.current).Key() >= inOrder.lastKey {
+			return inOrder.Add(v)
+		}
+		err := s.begin(inOrder)
+		inOrder = nil
+		if err != nil {
+			return err
+		}
+		return s.Add(v)
+	})
+	switch {
+	case err != nil:
 		return Run[T]{}, err
+	case inOrder != nil:
+		return inOrder.Finish()
 	}
 	return s.Finish()
+}
+
+// begin takes over what a writer has. A few records are sorted with the rest, which saves a merge.
+func (s *Sorter[T]) begin(w *Writer[T]) error {
+	run, err := w.Finish()
+	if err != nil || len(run.blocks) > 1 {
+		s.sorted = append(s.sorted, run)
+		return err
+	}
+	return run.Each(func(record *T) error { return s.Add(*record) })
 }

@@ -121,6 +121,14 @@ func TestRecordsComeBackSortedWhereverTheyAreKept(t *testing.T) {
 	}
 }
 
+func TestRecordsThatBeginInOrderAreSortedAllTheSame(t *testing.T) {
+	for _, inOrder := range []int{20, 2000, 3000} {
+		records := randomRecords(4, 3000)
+		copy(records, sorted(records[:inOrder]))
+		wantRecords(t, must(runOf(NewPool(blockSize).NewSpace(), records)), sorted(records))
+	}
+}
+
 func TestARecordMayBeLargerThanABlock(t *testing.T) {
 	records := []record{{Name: "a"}, {Name: "b", Data: bytes.Repeat([]byte{1}, 3*blockSize)}, {Name: "c"}}
 	wantRecords(t, must(runOf(NewPool(0).NewSpace(), records)), records)
