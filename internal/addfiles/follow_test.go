@@ -1,6 +1,9 @@
 package addfiles
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // The beginnings that many stories share. Live files are listed with the engines' first.
 const (
@@ -18,6 +21,7 @@ func TestAppendNeverDoublesRows(t *testing.T) {
 		"and a folder whose compacted files have all vanished": compacted + "rm p=1/a p=1/b; put p=1/x p=2/y; apply; has p=1/C p=2/c p=2/d p=2/y;" +
 			"errors p=1/x possible_replacement",
 		"or were rewritten by an update":           "put p=1/a; apply; update p=1/U p=1/a; rm p=1/a; put p=1/x; apply; has p=1/U",
+		"also if remove_files has them":            compacted + "rm p=1/a p=1/b; remove p=1/a p=1/b; put p=1/x; apply; has p=1/C p=2/c p=2/d",
 		"but not one that has some left":           compacted + "rm p=1/a; put p=1/x; apply; has p=1/C p=1/x p=2/c p=2/d; drifts compacted rows of 1 file",
 		"nor one whose originals expiry deleted":   compacted + "expire; rm p=1/a p=1/b; put p=1/x; apply; has p=1/C p=1/x p=2/c p=2/d; in-sync",
 		"nor a pipeline that deletes its own":      "put a; apply; compact C a; rm a; put b; apply; has C b",
@@ -77,16 +81,17 @@ func TestMirrorFollowsItsSource(t *testing.T) {
 func TestMirrorTouchesOnlyWhatItGave(t *testing.T) {
 	both := "mirror; put a /two/b; apply; use two; mirror; apply; "
 	tell(t, map[string]string{
-		"two patterns":                   both + "use one; apply; expire; apply; has a /two/b; drifts did not give",
-		"another's file goes when gone":  both + "rm a; apply; has /two/b; use one; apply; put a; apply; has a /two/b",
-		"not when it cannot be seen":     both + "rm a; fail denied /one/; apply; has a /two/b",
-		"two lists":                      "mirror; put a b c; files a; apply; use two; mirror; files b; apply; files c; apply; use one; apply; has a c",
-		"one pattern with two halves":    "mirror; put a b; exclude a; apply; use two; pattern /one/; mirror; exclude b; apply; use one; apply; has a b",
-		"an engine's rows stay":          "mirror; put a b; apply; insert I; rm a; put c; apply; has I b c; drifts an engine wrote",
-		"its deletes are not undone":     "mirror; put a b; apply; delete a; put c; apply; has b c; drifts deleted; insert I; expire; delete I; apply; has b c",
-		"not by a move either":           "mirror; put a b; apply; delete a; move /two/; apply; says would bring those back; has b",
-		"a deleted file may be replaced": "mirror; put a; apply; delete a; rm a; put b:2; apply; has b; in-sync 2 2",
-		"an updated one may not":         "mirror; put a b; apply; update U a; put c; apply; has U b c; rm a; apply; says moved its other rows; has U b c",
+		"two patterns":                    both + "use one; apply; expire; apply; has a /two/b; drifts did not give",
+		"another's file goes when gone":   both + "rm a; apply; has /two/b; use one; apply; put a; apply; has a /two/b",
+		"not when it cannot be seen":      both + "rm a; fail denied /one/; apply; has a /two/b",
+		"two lists":                       "mirror; put a b c; files a; apply; use two; mirror; files b; apply; files c; apply; use one; apply; has a c",
+		"one pattern with two halves":     "mirror; put a b; exclude a; apply; use two; pattern /one/; mirror; exclude b; apply; use one; apply; has a b",
+		"an engine's rows stay":           "mirror; put a b; apply; insert I; rm a; put c; apply; has I b c; drifts an engine wrote",
+		"its deletes are not undone":      "mirror; put a b; apply; delete a; put c; apply; has b c; drifts deleted; insert I; expire; delete I; apply; has b c",
+		"nor hidden by a failure to look": "mirror; put a b; files a b; apply; delete a; fail down a; drifts deleted",
+		"not by a move either":            "mirror; put a b; apply; delete a; move /two/; apply; says would bring those back; has b",
+		"a deleted file may be replaced":  "mirror; put a; apply; delete a; rm a; put b:2; apply; has b; in-sync 2 2",
+		"an updated one may not":          "mirror; put a b; apply; update U a; put c; apply; has U b c; rm a; apply; says moved its other rows; has U b c",
 	})
 }
 
@@ -105,12 +110,17 @@ func TestMirrorAfterCompaction(t *testing.T) {
 		"and those rows are never lost": "mirror;" + compacted + "gc true; expire; rm p=1/a p=1/b; put p=1/x; apply; gc false; compact p=1/D p=1/C p=1/x; rm p=1/x; apply; says snapshot expiry has deleted",
 		"where that is unsure, files wait": "mirror;" + compacted + "expire; rm p=1/a p=1/b; put p=1/x p=2/y; apply; has p=1/C p=2/c p=2/d p=2/y;" +
 			"errors p=1/x possible_replacement; accept; apply; in-sync",
-		"the doubt about a move outlasts a lost state": "mirror;" + compacted + "gc true; expire; move /two/; apply; lose-state; put /two/p=1/x; apply; has p=1/C /two/p=2/c /two/p=2/d",
-		"one of two originals is the source's doing":   "mirror;" + compacted + "expire; rm p=1/a; apply; has p=1/b p=2/c p=2/d",
-		"the record knows the originals":               "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
-		"beside a file without rows":                   "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
-		"and rebuilds once it has seen them spared":    "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
-		"but not before":                               "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
+		"the doubt about a move outlasts a lost state":  "mirror;" + compacted + "gc true; expire; move /two/; apply; lose-state; put /two/p=1/x; apply; has p=1/C /two/p=2/c /two/p=2/d",
+		"an expiry that deletes late loses no row":      "mirror;" + compacted + "gc true; expire; put p=3/e; apply; rm p=1/a p=1/b; apply; has p=1/C p=2/c p=2/d p=3/e",
+		"an excluded original is not taken for expired": "mirror;" + forgotten + "gc true; exclude p=1/a p=1/b; drifts no longer has the same files",
+		"nor is a touched one":                          "mirror;" + forgotten + "gc true; touch p=1/a; touch p=1/b; put p=1/0 p=1/aa; apply; has p=1/0 p=1/a p=1/aa p=1/b p=2/c p=2/d p=3/e",
+		"remove_files does not hide that one is gone":   "mirror;" + compacted + "rm p=1/a; remove p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d",
+		"equal counts are not equal rows":               "mirror;" + compacted + "update p=1/U p=1/C; compact p=1/D p=1/U; drifts engine",
+		"one of two originals is the source's doing":    "mirror;" + compacted + "expire; rm p=1/a; apply; has p=1/b p=2/c p=2/d",
+		"the record knows the originals":                "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
+		"beside a file without rows":                    "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
+		"and rebuilds once it has seen them spared":     "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
+		"but not before":                                "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
 		"our own expiry spares them": "mirror; expire-after 1s;" + compacted + "compact p=1/D p=1/C; put p=3/e; apply; snapshots 1; in-sync 5 5;" +
 			"rm p=1/a p=1/b; put p=1/x; apply; has p=1/x p=2/c p=2/d p=3/e; in-sync 4 4",
 		"but not from orphan clean-up":     "create-in /; mirror; expire-after 1s; put a; apply; compact C a; put b; apply; snapshots 1; rm a; apply; has /data/C b",
@@ -180,5 +190,15 @@ func TestExpiry(t *testing.T) {
 		"young snapshots stay":             "expire-after 1h; put a; apply; put b; apply; says older than 1h; snapshots 2",
 		"old files are still taken in":     "expire-after 1s; put a; apply; put b; apply; put-old c; apply; has a b c",
 		"held-back files keep the history": compacted + "put p=3/e; apply; rm p=1/a p=1/b; put p=1/x; expire-after 1s; apply; says no snapshot expires; snapshots 3",
+	})
+}
+
+func TestManyOriginalsThatWereUploadedAgainAreNotTakenForExpired(t *testing.T) {
+	originals := strings.Fields("b c d e f g h i j k l m n o p q r s")
+	all := strings.Join(originals, " ")
+	uploaded := "mirror; put " + all + "; apply; compact C " + all + "; compact D C; put x; apply; gc true; expire; touch " + strings.Join(originals, "; touch ")
+	tell(t, map[string]string{
+		"before any number of new files": uploaded + "; put y z; apply; in-sync 21 21",
+		"or beside one":                  uploaded + "; put a; apply; in-sync 20 20",
 	})
 }

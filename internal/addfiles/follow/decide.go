@@ -90,7 +90,7 @@ func (d *decider) takeAbsence(it *item, problem *finding.Finding) {
 func (d *decider) weigh() (err error) {
 	d.census, err = d.takeCensus()
 	if err == nil && d.in.Metadata != nil {
-		d.past = d.judgePast(&d.census.whole)
+		d.past, err = d.judgePast(&d.census.whole)
 	}
 	return err
 }

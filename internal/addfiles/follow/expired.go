@@ -47,7 +47,7 @@ func (s *survey) unaccounted() history.Digest {
 }
 
 // judgePast takes the census of the whole table.
-func (s *survey) judgePast(whole *census) past {
+func (s *survey) judgePast(whole *census) (past, error) {
 	p := past{files: s.unaccounted(), absorbed: s.owner.Absorbed, isIncomplete: s.record.Incomplete || s.lineage.Grew || whole.unclaimed > 0}
 	hasNoRecord := len(s.record.Sources) == 0 || s.lineage.RolledBack
 	if hasNoRecord && s.lineage.Expired.Any {
@@ -78,6 +78,21 @@ func (s *survey) judgePast(whole *census) past {
 		p.oldAreRetired, p.unwantedToo = true, true
 	case s.isSpared(p):
 		p.verdict = altered
+	default:
+		return s.judgeLoss(p, found, whole)
+	}
+	return p, nil
+}
+
+// judgeLoss is for when the source's old files are not the retired ones, and expiry may be the cause.
+func (s *survey) judgeLoss(p past, found history.Digest, whole *census) (_ past, err error) {
+	isThere := false
+	if p.isHidden {
+		isThere, err = s.hasAgain(p.files.Minus(s.present))
+	}
+	switch {
+	case isThere:
+		p.verdict = altered
 	case s.mayForget(found, whole):
 		if whole.engineFiles > 0 {
 			p.absorbed += max(p.files.Rows, 1)
@@ -86,7 +101,7 @@ func (s *survey) judgePast(whole *census) past {
 	default:
 		p.verdict = doubtful
 	}
-	return p
+	return p, err
 }
 
 // isSpared reports whether no expiry can have deleted the files.
@@ -114,8 +129,11 @@ func (s *survey) mayForget(found history.Digest, whole *census) bool {
 	return whole.engineFiles == 0 || CollectsGarbage(s.in.Metadata.Properties()) && !s.mayHaveMoved()
 }
 
-// mayHaveMoved reports whether the source may have its retired files under new names.
-func (s *survey) mayHaveMoved() bool { return s.owner.Moved || s.owner.Pattern != s.in.Scope.Pattern }
+// mayHaveMoved reports whether new arguments may hide the retired files, or show them under new names.
+func (s *survey) mayHaveMoved() bool {
+	o := s.owner
+	return o.Moved || o.Pattern != s.in.Scope.Pattern || o.isKnown && !s.in.Scope.Named && o.Arguments != o.arguments
+}
 
 // othersHaveAPast reports whether another source gave files that no retained snapshot has.
 func (s *survey) othersHaveAPast() bool {

@@ -48,7 +48,8 @@ func (d *decider) newLedger() *ledger {
 	if d.past.verdict == doubtful {
 		// The doubt must not end just because the arguments are no longer new.
 		l.own.Moved = d.mayHaveMoved()
-	} else {
+	} else if d.past.files.IsEmpty() || o.Spared == l.oldest || !CollectsGarbage(d.in.Metadata.Properties()) {
+		// An expiry commits first and deletes afterwards, so files that were listed since may yet be deleted by it.
 		l.own.Spared = l.oldest
 	}
 	if w := d.lineage.Watermark; !o.isKnown && w != nil {

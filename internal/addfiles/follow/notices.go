@@ -97,13 +97,13 @@ func (d *decider) noteRetired(it *item) {
 	inTable := it.isInEngineFiles() && d.census.of(d.partitionOf(it)).engineFiles > 0
 	d.isUnsettled = d.isUnsettled || inTable && it.own && it.standing != named && it.standing != gone
 	switch {
-	case it.standing == named && it.Fate != history.Compacted && !it.unwanted:
+	case (it.listed || it.standing == unseen) && !it.isDropped() && it.Fate != history.Compacted && !it.unwanted:
 		d.deleted.add(it.Key())
 	case it.own && it.isDropped() && it.Fate != history.Compacted:
 		d.moved[nameOf(it.Key(), it.Size)] = true
 	}
 	switch {
-	case !inTable || it.unwanted || !it.Held:
+	case !inTable || !it.Held, it.unwanted && it.standing != gone && it.standing != unseen:
 	case it.standing == unseen:
 		d.hold(it, "its partition has the rows of %s, which may be gone, since part of the table's folder could not be examined", it.Key())
 	case it.standing == unexamined && it.listed:
@@ -148,7 +148,7 @@ func (d *decider) holdFolders() error {
 	held := map[source.Partition]*finding.Finding{}
 	d.out.Holds.Folders = held
 	err := d.items.Each(func(it *item) error {
-		if !it.own || it.live || !it.Held || !it.isInEngineFiles() || it.standing != gone || it.unwanted {
+		if !it.own || it.live || !it.Held || !it.isInEngineFiles() || it.standing != gone {
 			return nil
 		}
 		if folder := partitionFolder(it.Key()); folder != "" && held[folder] == nil && d.census.of(d.partitionOf(it)).engineFiles > 0 {
@@ -216,5 +216,7 @@ func (d *decider) checkHoldsNothingElse() {
 		d.drifts("an engine has deleted or changed rows")
 	case whole.compactionRows != rows:
 		d.drifts("the files that engines wrote have %d rows, and the source's files that they retired had %d", whole.compactionRows, rows)
+	case whole.compactionRows > 0 && whole.impurity != "":
+		d.drifts("its compacted files are not just the source's, since %s", whole.impurity)
 	}
 }

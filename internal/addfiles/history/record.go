@@ -45,7 +45,7 @@ type Source struct {
 	// Spared is the oldest snapshot at a time when expiry had deleted none of its retired files, or 0.
 	// While that stays the oldest, a retired file that vanishes was deleted by the source.
 	Spared int64 `json:"spared,string,omitempty"`
-	// Moved is set while retired files that cannot be found may lie under new names, since the pattern has changed.
+	// Moved is set while retired files that cannot be found may be excluded or lie under new names, since the arguments have changed.
 	Moved bool `json:"moved,omitempty"`
 	// Absorbed are the rows whose originals expiry has deleted, so that engines' files are their only copy.
 	Absorbed int64 `json:"absorbed,omitempty"`
