@@ -57,13 +57,16 @@ func (r *soakRun) judgeSync(a *attempt, t *tableModel, who string, claim plan.Sy
 		}
 		return
 	}
-	missing, surplus := r.compare(a, t)
+	_, surplus := r.compare(a, t)
 	for _, extra := range surplus {
 		if extra.file.from == nil && r.mayHaveExpired(t, extra.origin) && r.fileAt(extra.origin).owner == a.resource {
 			r.excuse(t, extra.id, takenForExpired)
 		}
 	}
-	if missing, surplus = r.compare(a, t); len(missing)+len(surplus) > 0 {
+	missing, surplus := r.compare(a, t)
+	if len(missing) > 0 && len(missing) == len(surplus) && a.settings.mode == mirrorMode && t.hasUnseenEdit() {
+		r.totals.add("claims excused", unseenEdit, 1)
+	} else if len(missing)+len(surplus) > 0 {
 		r.blame(untrue, t, "%s: %s says that it is in sync, but %s", a, who, describe(missing, surplus))
 	}
 }

@@ -55,7 +55,7 @@ func (r *soakRun) advance(t *tableModel, next *state, afterGap bool) {
 		c.noteDeletes()
 	case afterGap:
 		r.totals.add("commits", "expired before they were judged", 1)
-		c.forgetDeletes(true)
+		c.forgetDeletes()
 	default:
 		c.judge()
 	}
@@ -78,13 +78,13 @@ func (c transition) noteDeletes() {
 	after := c.after.rows()
 	for _, r := range c.before.rows() {
 		if len(copiesOf(r.id, after)) == 0 {
-			c.table.deletedRows[r.row] = true
+			c.table.deletedRows[r.row], c.table.unseenEdits[c.after] = true, true
 		}
 	}
 }
 
 // forgetDeletes drops the deletes of the files that the provider removed, since such a file comes back whole.
-func (c transition) forgetDeletes(restored bool) {
+func (c transition) forgetDeletes() {
 	for _, f := range c.removed {
 		for _, r := range f.rows {
 			if f.from != nil {
@@ -93,9 +93,7 @@ func (c transition) forgetDeletes(restored bool) {
 		}
 	}
 	for _, r := range c.after.rows() {
-		if restored {
-			delete(c.table.deletedRows, r.row)
-		}
+		delete(c.table.deletedRows, r.row)
 	}
 }
 
@@ -130,7 +128,10 @@ func (c transition) judge() {
 			c.excuse(c.table, v.id, v.what)
 		}
 	}
-	c.forgetDeletes(true)
+	c.forgetDeletes()
+	for _, s := range c.table.retained {
+		delete(c.table.unseenEdits, s)
+	}
 	// Where two applies had reviewed the same, the table's properties have the id of the one that won.
 	author := authors[max(0, slices.IndexFunc(authors, func(a *attempt) bool { return c.table.mentions(a.identity.ID) }))]
 	author.resource.estranged[c.table] = author.isStranger(c.table)

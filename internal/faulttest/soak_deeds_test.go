@@ -43,6 +43,10 @@ func (r *soakRun) disturb(random *rand.Rand) {
 			}
 			r.observe(t)
 		})
+		if len(t.doomed) > 0 {
+			r.pause(time.Duration(own.IntN(3000)) * time.Millisecond)
+			r.locked(func() { r.deleteDoomed(t) })
+		}
 	}
 }
 
@@ -132,7 +136,7 @@ func (r *soakRun) rewrite(random *rand.Rand, t *tableModel, operation table.Oper
 	return r.other.commit(t.loaded, change)
 }
 
-// expire keeps the newest snapshots. As Java does, it may then delete the data files that only the others held.
+// expire keeps the newest snapshots. As Java does, it may go on to delete the data files that only the others held.
 func (r *soakRun) expire(t *tableModel, keep int, deletes bool) error {
 	if len(t.retained) <= keep {
 		return errCannot
@@ -150,13 +154,22 @@ func (r *soakRun) expire(t *tableModel, keep int, deletes bool) error {
 	if err := r.other.expire(t.loaded, ids); err != nil || !deletes {
 		return err
 	}
-	for _, location := range slices.Sorted(maps.Keys(unreachable)) {
-		if f := r.fileAt(location); f.until == 0 {
+	t.doomed = slices.Sorted(maps.Keys(unreachable))
+	return nil
+}
+
+// deleteDoomed is the second half of an expiry, which clients may overtake.
+func (r *soakRun) deleteDoomed(t *tableModel) {
+	r.observe(t)
+	for _, location := range t.doomed {
+		if t.keeps(location) {
+			r.totals.add("files excused", addedWhileExpiring, 1)
+		} else if f := r.fileAt(location); f.until == 0 {
 			r.logf("  expiry deletes %s", location)
 			r.totals.add("the other engine", "originals deleted by expiry", 1)
 			r.erase(f)
 			f.expired = true
 		}
 	}
-	return nil
+	t.doomed = nil
 }

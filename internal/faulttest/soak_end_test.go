@@ -124,7 +124,9 @@ func (r *soakRun) mayStall(a *attempt, t *tableModel) bool {
 	deleted := t.did["delete a file"] || t.did["delete a row"] || t.did["hide a row"]
 	rewritten := t.did["compact"] || deleted
 	switch {
-	case t.collectsGarbage() && slices.ContainsFunc(r.namedFiles(a, t), func(f *lakeFile) bool { return t.marksDeleted(f.location) }):
+	case t.collectsGarbage() && slices.ContainsFunc(r.namedFiles(a, t), func(f *lakeFile) bool {
+		return slices.ContainsFunc(t.retained, func(s *state) bool { _, has := s.marked[f.location]; return has })
+	}):
 		return true
 	case a.settings.mode == overwriteMode:
 		// Any engine's file may be a compaction once its commit has expired, and gc.enabled may have been true for that expiry.

@@ -10,13 +10,15 @@ import (
 
 // The cases that the provider cannot tell from harmless ones. The guarantees name each, and the soak counts their rows.
 const (
-	copiedFile        = "append adds a copy of a file that is still there"
-	forgottenFile     = "append adds rows again after their file was retired and its history expired"
-	partlyRewritten   = "append adds rows again after some but not all files of a compacted folder were replaced"
-	noPartitionFolder = "append adds rows again after compacted files outside any key=value folder were replaced"
-	takenForExpired   = "originals that the source deleted are taken for deleted by expiry"
-	unrecognised      = "a resource loses its state and changes its source before the table has recognised it"
-	changedInTheRace  = "the lake changes between an apply's listing and its commit"
+	copiedFile         = "append adds a copy of a file that is still there"
+	forgottenFile      = "append adds rows again after their file was retired and its history expired"
+	partlyRewritten    = "append adds rows again after some but not all files of a compacted folder were replaced"
+	noPartitionFolder  = "append adds rows again after compacted files outside any key=value folder were replaced"
+	takenForExpired    = "originals that the source deleted are taken for deleted by expiry"
+	unrecognised       = "a resource loses its state and changes its source before the table has recognised it"
+	unseenEdit         = "an engine changes rows but not their number, in commits that expire before the next apply"
+	addedWhileExpiring = "an original is added again between an expiry's commit and its deletes"
+	changedInTheRace   = "the lake changes between an apply's listing and its commit"
 )
 
 func (r *soakRun) excuse(t *tableModel, id int, why string) {
@@ -83,6 +85,15 @@ func (c transition) excuseForReturn(a *attempt, back heldRow) string {
 // parentNames reports whether a snapshot that was retained before this one names a file.
 func (c transition) parentNames(location string) bool {
 	return slices.ContainsFunc(c.table.retained[1:], func(s *state) bool { return s.named[location] })
+}
+
+func (t *tableModel) hasUnseenEdit() bool {
+	for s := range t.unseenEdits {
+		if !slices.Contains(t.retained, s) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayHaveExpired reports whether a file that is gone may have been deleted by expiry, for all that a table shows.

@@ -59,7 +59,7 @@ func (f heldFile) partition() string { return fmt.Sprint(f.SpecID(), f.Partition
 type state struct {
 	id            int64
 	data, deletes []heldFile
-	// named has every location in its manifests, and marked those that this snapshot marks as deleted.
+	// named has every location in its manifests. marked has those with an entry that says deleted, as true if this snapshot wrote it.
 	named, marked map[string]bool
 	metadataFiles []string
 }
@@ -118,8 +118,12 @@ type tableModel struct {
 	// engineFiles and engineSnapshots are what the other engine has tried to commit.
 	engineFiles     map[string]heldFile
 	engineSnapshots map[int64]bool
-	deletedRows     map[row]bool
-	columns         []string
+	// unseenEdits are its snapshots that deleted rows, and that no commit of the provider has had among its retained ancestors.
+	unseenEdits map[*state]bool
+	deletedRows map[row]bool
+	columns     []string
+	// doomed are the files that its expiry is about to delete.
+	doomed []string
 	// did has the kinds of deed that took effect.
 	did map[string]bool
 }
@@ -127,7 +131,8 @@ type tableModel struct {
 func newTableModel(namespace, name string) *tableModel {
 	return &tableModel{
 		name: namespace + "." + name, short: name, head: &state{}, states: map[int64]*state{}, entered: map[string]int{}, left: map[string]int{},
-		excused: map[int]bool{}, engineFiles: map[string]heldFile{}, engineSnapshots: map[int64]bool{}, deletedRows: map[row]bool{}, did: map[string]bool{},
+		excused: map[int]bool{}, engineFiles: map[string]heldFile{}, engineSnapshots: map[int64]bool{},
+		unseenEdits: map[*state]bool{}, deletedRows: map[row]bool{}, did: map[string]bool{},
 	}
 }
 
