@@ -51,7 +51,18 @@ func IsCompaction(s *table.Snapshot) bool {
 }
 
 // IsEdit reports whether a snapshot is another writer's, and may have deleted or changed rows.
-func IsEdit(s *table.Snapshot) bool { return !IsOurs(s) && !isAppend(s) && !IsCompaction(s) }
+func IsEdit(s *table.Snapshot) bool {
+	return !IsOurs(s) && !isAppend(s) && !IsCompaction(s) && !isIdle(s)
+}
+
+// isIdle reports whether a snapshot says that it changed no file, as Spark's does for a DELETE that matches no row.
+func isIdle(s *table.Snapshot) bool {
+	if s.Summary == nil || s.Summary.Properties["changed-partition-count"] != "0" {
+		return false
+	}
+	counts := []string{"added-data-files", "deleted-data-files", "added-delete-files", "removed-delete-files"}
+	return !slices.ContainsFunc(counts, func(key string) bool { return s.Summary.Properties.Get(key, "0") != "0" })
+}
 
 // IsOurs reports whether some release of the provider made a snapshot.
 func IsOurs(s *table.Snapshot) bool { return ourVersion(s) != "" }

@@ -251,3 +251,19 @@ func TestExternalFilesAreTakenToBeAsNewAsTheirCommit(t *testing.T) {
 		}
 	}
 }
+
+func TestADeleteThatMatchedNothingIsNoEdit(t *testing.T) {
+	for name, c := range map[string]struct {
+		summary iceberg.Properties
+		isEdit  bool
+	}{
+		"no partition and no file":    {iceberg.Properties{"changed-partition-count": "0"}, false},
+		"a file in no partition":      {iceberg.Properties{"changed-partition-count": "0", "added-delete-files": "1"}, true},
+		"a partition":                 {iceberg.Properties{"changed-partition-count": "1"}, true},
+		"a summary that says nothing": {nil, true},
+	} {
+		if got := IsEdit(&table.Snapshot{Summary: &table.Summary{Operation: table.OpDelete, Properties: c.summary}}); got != c.isEdit {
+			t.Errorf("%s: IsEdit is %v", name, got)
+		}
+	}
+}
