@@ -44,7 +44,7 @@ func (r *run) followInput(t table) follow.Input {
 	name, options := t.listed.Name, r.optionsFor(t.listed.Name)
 	in := follow.Input{
 		Source: t.listed, Diff: t.diff, Admission: t.admission, Identity: r.Identity, Began: r.began,
-		AcceptPossibleReplacement: options.AcceptPossibleReplacement, AcceptPossiblyRetired: options.AcceptPossiblyRetired,
+		AcceptPossibleReplacement: options.AcceptPossibleReplacement, AcceptPossiblyRetired: options.AcceptPossiblyRetired, Expires: options.ExpireAfter > 0,
 		Scope: follow.Scope{
 			Fingerprint: r.Fingerprint, Named: r.Files != nil,
 			Routes: func(path string) bool { return r.Router.Route(path).Table == name },

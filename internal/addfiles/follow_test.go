@@ -20,6 +20,7 @@ func TestAppendNeverDoublesRows(t *testing.T) {
 		"so is an unpartitioned table, until it mirrors": "put a; apply; rm a; put b; apply; has a; mirror; apply; has b; in-sync 1 1",
 		"and a folder whose compacted files have all vanished": compacted + "rm p=1/a p=1/b; put p=1/x p=2/y; apply; has p=1/C p=2/c p=2/d p=2/y;" +
 			"errors p=1/x possible_replacement",
+		"or were written again":                    compacted + "put p=1/a p=1/x; rm p=1/b; apply; has p=1/C p=2/c p=2/d",
 		"or were rewritten by an update":           "put p=1/a; apply; update p=1/U p=1/a; rm p=1/a; put p=1/x; apply; has p=1/U",
 		"also if remove_files has them":            compacted + "rm p=1/a p=1/b; remove p=1/a p=1/b; put p=1/x; apply; has p=1/C p=2/c p=2/d",
 		"but not one that has some left":           compacted + "rm p=1/a; put p=1/x; apply; has p=1/C p=1/x p=2/c p=2/d; drifts compacted rows of 1 file",
@@ -81,17 +82,18 @@ func TestMirrorFollowsItsSource(t *testing.T) {
 func TestMirrorTouchesOnlyWhatItGave(t *testing.T) {
 	both := "mirror; put a /two/b; apply; use two; mirror; apply; "
 	tell(t, map[string]string{
-		"two patterns":                    both + "use one; apply; expire; apply; has a /two/b; drifts did not give",
-		"another's file goes when gone":   both + "rm a; apply; has /two/b; use one; apply; put a; apply; has a /two/b",
-		"not when it cannot be seen":      both + "rm a; fail denied /one/; apply; has a /two/b",
-		"two lists":                       "mirror; put a b c; files a; apply; use two; mirror; files b; apply; files c; apply; use one; apply; has a c",
-		"one pattern with two halves":     "mirror; put a b; exclude a; apply; use two; pattern /one/; mirror; exclude b; apply; use one; apply; has a b",
-		"an engine's rows stay":           "mirror; put a b; apply; insert I; rm a; put c; apply; has I b c; drifts an engine wrote",
-		"its deletes are not undone":      "mirror; put a b; apply; delete a; put c; apply; has b c; drifts deleted; insert I; expire; delete I; apply; has b c",
-		"nor hidden by a failure to look": "mirror; put a b; files a b; apply; delete a; fail down a; drifts deleted",
-		"not by a move either":            "mirror; put a b; apply; delete a; move /two/; apply; says would bring those back; has b",
-		"a deleted file may be replaced":  "mirror; put a; apply; delete a; rm a; put b:2; apply; has b; in-sync 2 2",
-		"an updated one may not":          "mirror; put a b; apply; update U a; put c; apply; has U b c; rm a; apply; says moved its other rows; has U b c",
+		"two patterns":                            both + "use one; apply; expire; apply; has a /two/b; drifts did not give",
+		"another's file goes when gone":           both + "rm a; apply; has /two/b; use one; apply; put a; apply; has a /two/b",
+		"not when it cannot be seen":              both + "rm a; fail denied /one/; apply; has a /two/b",
+		"two lists":                               "mirror; put a b c; files a; apply; use two; mirror; files b; apply; files c; apply; use one; apply; has a c",
+		"one pattern with two halves":             "mirror; put a b; exclude a; apply; use two; pattern /one/; mirror; exclude b; apply; use one; apply; has a b",
+		"an engine's rows stay":                   "mirror; put a b; apply; insert I; rm a; put c; apply; has I b c; drifts an engine wrote",
+		"its deletes are not undone":              "mirror; put a b; apply; delete a; put c; apply; has b c; drifts deleted; insert I; expire; delete I; apply; has b c",
+		"nor hidden by a failure to look":         "mirror; put a b; files a b; apply; delete a; fail down a; drifts deleted",
+		"not by a move either":                    "mirror; put a b; apply; delete a; move /two/; apply; says would bring those back; has b",
+		"one that both have deleted is forgotten": "mirror; expire-after 1s; put a b; apply; delete a; rm a; put c; apply; in-sync; put d; apply; compact C b c; put e; apply; rm b; apply; has c d e",
+		"a deleted file may be replaced":          "mirror; put a; apply; delete a; rm a; put b:2; apply; has b; in-sync 2 2",
+		"an updated one may not":                  "mirror; put a b; apply; update U a; put c; apply; has U b c; rm a; apply; says moved its other rows; has U b c",
 	})
 }
 
@@ -138,6 +140,7 @@ func TestOverwriteMakesTheTableTheSource(t *testing.T) {
 		"also after expiry":                                     "overwrite; put a b; apply; delete a; insert I; expire; delete I; apply; has a b",
 		"a forgotten compaction is undone":                      "mirror;" + forgotten + "overwrite; apply; has p=1/a p=1/b p=2/c p=2/d p=3/e; in-sync 5 5",
 		"the only copy is not dropped":                          "overwrite;" + compacted + "expire; rm p=1/a p=1/b; apply; says only copy; delete p=1/C; apply; in-sync 2 2",
+		"nor one that was written back":                         "put a b c; apply; delete a; insert I; expire; rm a; overwrite; apply; says only copy; has I b c",
 		"not even much later":                                   compacted + "expire; rm p=1/a p=1/b; put p=2/x; apply; expire; gc false; overwrite; apply; says only copy",
 		"nor in a table of version 1":                           forgotten + "as-released; rm p=1/a p=1/b; gc false; overwrite; apply; says only copy",
 		"another partitioning": "overwrite; partition; put p=1/a p=2/b; apply; partition p; apply; says change the partition fields to [p];" +
@@ -177,6 +180,7 @@ func TestRemoveFiles(t *testing.T) {
 		"a missing one, whose successor goes in": "put a b; apply; rm a; put c; apply; has a b; remove a; apply; has b c; in-sync 2 2",
 		"wherever it lay":                        "put a; apply; move /two/; remove /one/**; apply; has /two/a",
 		"never an engine's file":                 "put a; apply; insert I; insert J; expire; append; remove /**; apply; has I J",
+		"nor one that the pattern covers":        "create-in /one/; append; put a data/i; add-files data/i; apply; remove /one/**; apply; says remove_files does not take out; has data/i",
 		"not a compacted one":                    compacted + "remove p=1/a; apply; errors p=1/a file_compacted; rm p=1/a; errors p=1/a file_compacted; snapshots 2",
 		"nor after expiry":                       forgotten + "remove p=1/a p=1/b; errors p=1/a file_compacted, p=1/b file_compacted",
 		"the limit holds":                        "put a:9 b; apply; remove a; apply; says max_shrink_percent is 50; has a b",
@@ -186,10 +190,12 @@ func TestRemoveFiles(t *testing.T) {
 
 func TestExpiry(t *testing.T) {
 	tell(t, map[string]string{
-		"it is work of its own":            "put a; apply; put b; apply; expire-after 1s; apply; says expire snapshots older than 1s; snapshots 1",
-		"young snapshots stay":             "expire-after 1h; put a; apply; put b; apply; says older than 1h; snapshots 2",
-		"old files are still taken in":     "expire-after 1s; put a; apply; put b; apply; put-old c; apply; has a b c",
-		"held-back files keep the history": compacted + "put p=3/e; apply; rm p=1/a p=1/b; put p=1/x; expire-after 1s; apply; says no snapshot expires; snapshots 3",
+		"it is work of its own":                "put a; apply; put b; apply; expire-after 1s; apply; says expire snapshots older than 1s; snapshots 1",
+		"young snapshots stay":                 "expire-after 1h; put a; apply; put b; apply; says older than 1h; snapshots 2",
+		"compacted files do not become errors": "expire-after 1s;" + compacted + "put p=3/e; apply; compact p=1/D p=1/C; put p=3/f; apply; snapshots 1; in-sync 6 6",
+		"old files are still taken in":         "expire-after 1s; put a; apply; put b; apply; put-old c; apply; has a b c",
+		"so do those that wait for as_of":      compacted + "put p=3/e; apply; rm p=1/a p=1/b; as-of-now; put p=1/x; expire-after 1s; apply; as-of-none; apply; errors p=1/x possible_replacement",
+		"held-back files keep the history":     compacted + "put p=3/e; apply; rm p=1/a p=1/b; put p=1/x; expire-after 1s; apply; says no snapshot expires; snapshots 3",
 	})
 }
 

@@ -76,7 +76,8 @@ func (s *survey) judgePast(whole *census) (past, error) {
 		p.oldAreRetired = true
 	case p.isHidden && p.files.SameFiles(found.Plus(s.oldUnwanted)):
 		p.oldAreRetired, p.unwantedToo = true, true
-	case s.isSpared(p):
+	// Where neither the source nor the table has any of their rows, there is nothing to remember.
+	case s.isSpared(p) && (whole.engineFiles > 0 || !found.IsEmpty()):
 		p.verdict = altered
 	default:
 		return s.judgeLoss(p, found, whole)

@@ -28,6 +28,8 @@ type Input struct {
 	AcceptPossibleReplacement, AcceptPossiblyRetired bool
 	// Repartitions is set if every file has to be added again, for another partition spec.
 	Repartitions bool
+	// Expires is set if expire_snapshots_after is.
+	Expires bool
 }
 
 // Scope is what the arguments say about the paths that the source did not list.

@@ -42,6 +42,10 @@ func (d *decider) newLedger() *ledger {
 		},
 		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked,
 	}
+	// Expired commits have no bearing on a table of which engines hold no rows, and from which they have kept none out.
+	if whole := &d.census.whole; whole.engineFiles+whole.deleteFiles == 0 && d.past.files.IsEmpty() && !d.othersHaveAPast() {
+		l.record.Edited, l.record.Unseen = l.record.Edited && slices.ContainsFunc(d.lineage.Snapshots(), history.IsEdit), false
+	}
 	if d.in.Metadata != nil {
 		l.specID = d.in.Metadata.DefaultPartitionSpec()
 	}

@@ -19,6 +19,8 @@ type notices struct {
 	twice                    tally
 	// unreachable could not be looked for, and unverified could not be compared with their entries.
 	unreachable, unverified tally
+	// unremovable are files that remove_files has, and that an engine may have written.
+	unremovable tally
 	// exposed are files of the lake that expiry may delete.
 	exposed tally
 	// losingDeletes are replaced in a partition that has delete files.
@@ -192,6 +194,10 @@ func (d *decider) conclude() {
 		if n.files > 0 && n.drift != "" {
 			d.drifts(n.drift, n.tally)
 		}
+	}
+	if d.unremovable.files > 0 {
+		d.out.Warnings = append(d.out.Warnings, finding.Warn(finding.FileStays,
+			"remove_files does not take out %s, which an engine may have written for this table; delete such rows with a query engine", d.unremovable))
 	}
 	if d.exposed.files > 0 && CollectsGarbage(d.in.Metadata.Properties()) && (d.in.Mode != Append || d.unwanted > 0 || d.out.Changes.Len() > 0) {
 		d.out.Warnings = append(d.out.Warnings, finding.Warn(finding.ExpiryHazard,

@@ -47,7 +47,7 @@ func (p *provenance) itemOf(e *diff.Entry, live, listed bool) item {
 	} else if it.origin = p.originOf(&it); it.isLakeFile() {
 		it.own, it.recent = p.claims(&it), p.recent[e.AddedBy]
 	}
-	it.unwanted = it.isLakeFile() && p.in.isUnwanted(e.Key())
+	it.unwanted = it.isLakeFile() && p.in.isUnwanted(e.Key()) && (p.in.Mode == Overwrite || !p.mayBeInsert(&it))
 	return it
 }
 
@@ -71,6 +71,17 @@ func (p *provenance) originOf(it *item) origin {
 		return insert
 	}
 	return expired
+}
+
+// mayBeWrittenBack reports whether an insert may have come right after a delete, with its rows. That is how PyIceberg compacts.
+func (p *provenance) mayBeWrittenBack(it *item) bool {
+	parent := p.snapshots[it.AddedBy].ParentSnapshotID
+	return parent == nil || p.snapshots[*parent] == nil || history.IsEdit(p.snapshots[*parent])
+}
+
+// mayBeInsert reports whether a live file that passes for a lake's may be an engine's, which the source lists by chance.
+func (p *provenance) mayBeInsert(it *item) bool {
+	return it.live && it.tag == 0 && !history.IsOurs(p.snapshots[it.AddedBy]) && p.isInDataFolder(it.Key())
 }
 
 func (p *provenance) isInDataFolder(path string) bool { return isIn(DataFolder(p.in.Metadata), path) }

@@ -125,7 +125,7 @@ func (d *decider) chooseOverwrite() error {
 		switch {
 		case !it.live:
 			d.rebuildsAll = d.rebuildsAll || it.listed && it.standing != gone && it.isLakeFile() && !it.unwanted && !it.IsWithdrawn()
-		case it.isLakeFile(), it.IsDeleteFile, it.origin == insert:
+		case it.isLakeFile(), it.IsDeleteFile, it.origin == insert && !d.mayBeWrittenBack(it):
 		case d.past.absorbed > 0, d.past.verdict == doubtful, othersAbsorbed:
 			d.refuse(onlyCopy)
 		case it.listed:

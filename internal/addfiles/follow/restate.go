@@ -69,8 +69,9 @@ func (d *decider) restate() (err error) {
 
 // retiresOld reports whether the old files count as taken in. Under append they are possibly_retired, as they have always
 // been, and the proof only keeps on_possibly_retired_file from adding rows that compacted files still have.
+// Our own expiry leaves the originals in the lake, so with that they would all turn into errors.
 func (d *decider) retiresOld() bool {
-	return d.past.oldAreRetired && (d.in.Mode != Append || d.in.AcceptPossiblyRetired && d.census.whole.engineFiles > 0)
+	return d.past.oldAreRetired && (d.in.Mode != Append || d.in.Expires || d.in.AcceptPossiblyRetired && d.census.whole.engineFiles > 0)
 }
 
 // restated is a file with all that is known about it.
@@ -85,7 +86,11 @@ type restated struct {
 // restateFile reports whether the file is still part of the diff.
 func (d *decider) restateFile(f *restated) bool {
 	if d.in.isUnwanted(f.Path) {
-		return d.restateUnwanted(f)
+		isLive := f.State == diff.Unchanged || f.State == diff.Changed || f.State == diff.Gone
+		if !isLive || slices.ContainsFunc(f.items, func(it item) bool { return it.unwanted }) {
+			return d.restateUnwanted(f)
+		}
+		d.unremovable.add(f.Path)
 	}
 	if f.note.Difference != "" {
 		d.noteDifference(f)
@@ -195,8 +200,8 @@ func (d *decider) unlistedErrors() (spill.Run[diff.File], error) {
 
 // eachRegistered visits the files that the source has and the table knows.
 func (d *decider) eachRegistered(visit func(path string)) error {
-	return d.in.Diff.Files.Each(func(f *diff.File) error {
-		if agreesInSize(f) {
+	return d.eachFile(func(f *diff.File, _, _ []diff.Entry, note Note) error {
+		if agreesInSize(f) && (f.State == diff.Unchanged || note.Difference == "") {
 			visit(f.Path)
 		}
 		return nil

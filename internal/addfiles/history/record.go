@@ -22,6 +22,7 @@ type Record struct {
 	// Sources are in the order of their last commits.
 	Sources []Source `json:"sources"`
 	// Edited is set once an engine has deleted or changed rows, and Unseen once a commit expired that we never saw.
+	// Both are cleared when nothing is left in the table of what such a commit did.
 	Edited bool `json:"edited,omitempty"`
 	Unseen bool `json:"unseen,omitempty"`
 	// Incomplete is set if the table may have had files of a lake that no source's Given accounts for.

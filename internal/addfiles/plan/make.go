@@ -78,12 +78,11 @@ func Make(space *spill.Space, in Input) (*Plan, error) {
 	} else if err := p.foldUntilStable(); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{p.refuseUnfitPartitioning, p.settleChanges, p.conclude, p.describeSync} {
+	for _, step := range []func() error{p.refuseUnfitPartitioning, p.settleChanges, p.conclude, p.describeSync, p.planExpiry} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	p.planExpiry()
 	return p.plan, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 )
@@ -45,17 +46,19 @@ func (p *planner) whyOutOfSync() (string, error) {
 }
 
 // planExpiry comes last, since snapshots are the evidence for whatever is held back.
-func (p *planner) planExpiry() {
+func (p *planner) planExpiry() error {
 	if p.Options.ExpireAfter == 0 || p.Metadata == nil || p.plan.Status != StatusRegistered {
-		return
+		return nil
 	}
+	toBeHeld, err := p.Follow.Late.Find(func(f *diff.File) bool { return p.Follow.Holds.OfFolder(f.Path) != nil })
 	switch {
 	case p.HidesBranches:
 		p.warn(finding.ExpirySkipped, "expire_snapshots_after is not used on this catalog, whose other branches may need the snapshots' files")
-	case p.waits+p.heldBack > 0:
+	case p.waits+p.heldBack > 0, toBeHeld != nil:
 		p.warn(finding.ExpirySkipped, "no snapshot expires while files are held back or a change waits")
 	default:
 		p.plan.Expires = true
 		_, p.plan.IsExpiryDue = history.Expirable(p.Metadata, p.Clock.Add(-p.Options.ExpireAfter))
 	}
+	return err
 }
