@@ -64,7 +64,8 @@ func (t *Table) OwnsMetadata() func(file string) bool {
 	folders := []string{t.MetadataFolder(), strings.TrimSuffix(t.Metadata().Location(), "/") + "/metadata/"}
 	return func(file string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool {
-			return location.Respell(location.Folder(file), folder) == location.Respell(folder, folder)
+			// The inner call leaves a location that starts as the folder does, and the outer one gives both the usual spelling.
+			return location.Respell(location.Respell(location.Folder(file), folder), "") == location.Respell(folder, "")
 		})
 	}
 }
