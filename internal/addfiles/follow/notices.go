@@ -186,7 +186,8 @@ func (d *decider) conclude() {
 		{d.twice, "", "", "it has more than one entry for %s"},
 		{d.unverified, finding.FileUnverified, "%s could not be examined, and may have changed or gone", "%s could not be examined"},
 		{d.unreachable, finding.FileUnverified, "it has %s outside this source, where the provider cannot look; should they be gone, new files may repeat their rows", ""},
-		{d.losingDeletes, finding.DeletesDropped, "rows that engines deleted from the old content of %s are not deleted from the new", ""},
+		{d.losingDeletes, finding.DeletesDropped, "rows that engines deleted from the old content of %s are not deleted from the new. " +
+			"PyIceberg may still leave out the rows at those positions, if a delete file that stays also names the path; give new content a new name to avoid that", ""},
 	} {
 		if n.files > 0 && n.warning != "" && (n.drift != "" || d.out.Diff.New > 0) {
 			d.out.Warnings = append(d.out.Warnings, finding.Warn(n.code, n.warning, n.tally))
