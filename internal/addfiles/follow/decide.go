@@ -22,12 +22,17 @@ type decider struct {
 	rebuildsAll bool
 	// moved has the names of the files that the source has dropped, and of which an engine may have deleted rows.
 	moved map[fileName]bool
+	// strays has the partitions of the compacted files that are gone from a place outside today's pattern.
+	strays map[fileName]string
 	notices
 }
 
 // Decide makes the decision. Its runs go to space.
 func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error) {
-	d := &decider{survey: new(*q.survey), space: space, scratch: space.Scratch(), rebuilds: map[string]bool{}, moved: map[fileName]bool{}}
+	d := &decider{
+		survey: new(*q.survey), space: space, scratch: space.Scratch(),
+		rebuilds: map[string]bool{}, moved: map[fileName]bool{}, strays: map[fileName]string{},
+	}
 	defer d.scratch.Release()
 	for _, step := range []func() error{
 		func() error { return d.takeAnswers(answers) }, d.weigh, d.chooseRebuilds, d.chooseChanges, d.holdFolders, d.restate,

@@ -137,11 +137,14 @@ func (s *survey) mayHaveMoved() bool {
 }
 
 // othersHaveAPast reports whether another source gave files that no retained snapshot has.
-func (s *survey) othersHaveAPast() bool {
+func (s *survey) othersHaveAPast() bool { return !s.othersPast().IsEmpty() }
+
+// othersPast is the digest of those files.
+func (s *survey) othersPast() (files history.Digest) {
 	for _, other := range s.record.Sources {
-		if other.Tag != s.owner.Tag && s.lineage.HasGap && !other.Given.SameFiles(s.live[other.Tag].Plus(s.held[other.Tag])) {
-			return true
+		if other.Tag != s.owner.Tag && s.lineage.HasGap {
+			files = files.Plus(other.Given.Minus(s.live[other.Tag]).Minus(s.held[other.Tag]))
 		}
 	}
-	return false
+	return files
 }

@@ -104,6 +104,10 @@ func (d *decider) noteRetired(it *item) {
 	case it.own && it.isDropped() && it.Fate != history.Compacted:
 		d.moved[nameOf(it.Key(), it.Size)] = true
 	}
+	isRouted := d.in.isRouted(it.Key())
+	if inTable && it.Held && it.standing == gone && !isRouted && !d.in.Scope.Named {
+		d.strays[nameOf(it.Key(), it.Size)] = d.partitionOf(it)
+	}
 	switch {
 	case !inTable || !it.Held, it.unwanted && it.standing != gone && it.standing != unseen:
 	case it.standing == unseen:
@@ -112,9 +116,9 @@ func (d *decider) noteRetired(it *item) {
 		d.unverified.add(it.Key())
 	case it.own && it.standing == unnamed:
 		d.stay.add(it.Key())
-	case it.own && it.standing == gone:
+	case it.standing == gone && (it.own || isRouted && d.in.Mode == Append):
 		d.vanished.add(it.Key())
-	case it.standing == gone && d.in.Mode == Mirror && !d.owner.isKnown:
+	case it.standing == gone && d.in.Mode == Mirror && (isRouted || !d.owner.isKnown):
 		d.hold(it, "its partition has the compacted rows of %s, which is gone from storage, and this one may repeat them", it.Key())
 	}
 }
@@ -150,7 +154,7 @@ func (d *decider) holdFolders() error {
 	held := map[source.Partition]*finding.Finding{}
 	d.out.Holds.Folders = held
 	err := d.items.Each(func(it *item) error {
-		if !it.own || it.live || !it.Held || !it.isInEngineFiles() || it.standing != gone {
+		if it.live || !it.Held || !it.isInEngineFiles() || it.standing != gone || !it.own && !d.in.isRouted(it.Key()) {
 			return nil
 		}
 		if folder := partitionFolder(it.Key()); folder != "" && held[folder] == nil && d.census.of(d.partitionOf(it)).engineFiles > 0 {

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -42,12 +43,16 @@ func identify(in *Input, record history.Record) (o owner, err error) {
 			continue
 		}
 		shared, err := filesWithTag(in.Diff, s.Tag)
+		if err != nil {
+			return o, err
+		}
+		lacking, err := unlistedWithTag(in.Diff, s.Tag)
 		switch {
 		case err != nil:
 			return o, err
 		case shared == 0:
-		// A second list that has nothing of its own would be pointless.
-		case in.Identity.IsNew && (!in.Scope.Named || shared == in.Diff.Files.Len()):
+		// Of two lists, one that has nothing of its own would be pointless.
+		case in.Identity.IsNew && (!in.Scope.Named || shared == in.Diff.Files.Len() || lacking == 0):
 			o.Source, o.isKnown = s, true
 			return o, nil
 		case in.Scope.Named:
@@ -84,5 +89,17 @@ func filesWithTag(d diff.Diff, tag history.Tag) (n int, err error) {
 		}
 		return err
 	})
+	return n, err
+}
+
+// unlistedWithTag counts the entries that commits with a tag added, that we did not take out, and whose files the source does not list.
+func unlistedWithTag(d diff.Diff, tag history.Tag) (n int, err error) {
+	count := func(e *diff.Entry, listed []diff.File) error {
+		if len(listed) == 0 && history.TagOf(e.AddedBy) == tag && !e.IsWithdrawn() {
+			n++
+		}
+		return nil
+	}
+	err = cmp.Or(spill.Join(d.Live, d.Files, count), spill.Join(d.Retired, d.Files, count))
 	return n, err
 }

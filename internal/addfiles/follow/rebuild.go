@@ -119,14 +119,16 @@ func (d *decider) holdCompacted() {
 // chooseOverwrite rebuilds the whole table unless all that is wrong with it is some files of a lake.
 func (d *decider) chooseOverwrite() error {
 	whole := &d.census.whole
-	othersAbsorbed := slices.ContainsFunc(d.record.Sources, func(s history.Source) bool { return s.Absorbed > 0 })
+	// Another source's originals are known to exist only if this one has them, as it does after a lost state.
+	othersMayBeGone := slices.ContainsFunc(d.record.Sources, func(s history.Source) bool { return s.Absorbed > 0 }) ||
+		d.othersHaveAPast() && !d.othersPast().Plus(d.past.files).SameFiles(d.old.Plus(d.present))
 	d.rebuildsAll = d.in.Repartitions || whole.engineFiles+whole.deleteFiles > 0 || !d.past.files.IsEmpty()
 	return d.items.Each(func(it *item) error {
 		switch {
 		case !it.live:
 			d.rebuildsAll = d.rebuildsAll || it.listed && it.standing != gone && it.isLakeFile() && !it.unwanted && !it.IsWithdrawn()
 		case it.isLakeFile(), it.IsDeleteFile, it.origin == insert && !d.mayBeWrittenBack(it):
-		case d.past.absorbed > 0, d.past.verdict == doubtful, othersAbsorbed:
+		case d.past.absorbed > 0, d.past.verdict == doubtful, othersMayBeGone:
 			d.refuse(onlyCopy)
 		case it.listed:
 			d.refuse("the source has %s, which an engine may have written for this table. Exclude its folder, or use another mode", it.Key())

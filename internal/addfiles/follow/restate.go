@@ -137,6 +137,11 @@ func (d *decider) checkAddition(f *restated) {
 		d.refuse("%s has the name and size of a file that the source no longer has, and of which an engine may have deleted rows, so it would bring those back. "+
 			`Exclude it, or set mode = "overwrite" to make the table exactly the source`, f.Path)
 	}
+	if len(d.strays) > 0 && !d.in.AcceptPossibleReplacement {
+		if partition, isStray := d.strays[nameOf(f.Path, f.Size)]; isStray {
+			d.out.Holds.Add(partition, possibleReplacement("%s has the name and size of a compacted file that is gone from storage, so the lake may have moved", f.Path))
+		}
+	}
 	isMarked := slices.ContainsFunc(f.items, func(it item) bool { return it.Marked })
 	if !isMarked || !CollectsGarbage(d.in.Metadata.Properties()) || !f.Cleared && !d.in.AcceptPossiblyRetired {
 		return
