@@ -72,7 +72,17 @@ func TestWhatTheReleaseStoredIsTakenOverWithNoCommit(t *testing.T) {
 	}
 
 	w.Apply().OK()
-	check.Equal(t, "the state after an apply", w.State(laketest.Address), entries)
+	// The refresh has added the figures that the release lacked.
+	refreshed := w.State(laketest.Address)
+	check.Equal(t, "the tables out of sync", slices.Sorted(maps.Keys(refreshed.OutOfSyncTables)), []string{"released.clash"})
+	entries.OutOfSyncTables = refreshed.OutOfSyncTables
+	for name, table := range before {
+		if entry, listed := entries.Tables[s.Table(name)]; listed {
+			entry.TableRows, entry.InSync = len(table.Rows), true
+			entries.Tables[s.Table(name)] = entry
+		}
+	}
+	check.Equal(t, "the state after an apply", refreshed, entries)
 	check.Equal(t, "the data source and the function", w.Run("output", "-json").OK().Stdout, outputs)
 	check.Equal(t, "the error rows", s.Codes(w.Errors()), map[string]string{
 		"export/clash/1": "table_refused", "export/clash/2": "schema_incompatible", "export/stray": "unmatched_path",
