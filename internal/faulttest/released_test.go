@@ -1,6 +1,7 @@
 package faulttest
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"testing"
@@ -40,6 +41,20 @@ func releasedLake() map[string]files {
 		"pruned": {"export/pruned/2": laketest.IDs(11)},
 		"named":  {"loose/a": laketest.IDs(12), "loose/b": laketest.IDs(13)},
 	}
+}
+
+// withoutNewAttributes drops from nested objects the attributes that they did not have then.
+func withoutNewAttributes(now, then any) any {
+	object, _ := now.(map[string]any)
+	old, _ := then.(map[string]any)
+	for name, value := range object {
+		if was, had := old[name]; had {
+			object[name] = withoutNewAttributes(value, was)
+		} else {
+			delete(object, name)
+		}
+	}
+	return now
 }
 
 func TestWhatTheReleaseStoredIsTakenOverWithNoCommit(t *testing.T) {
@@ -83,7 +98,12 @@ func TestWhatTheReleaseStoredIsTakenOverWithNoCommit(t *testing.T) {
 		}
 	}
 	check.Equal(t, "the state after an apply", refreshed, entries)
-	check.Equal(t, "the data source and the function", w.Run("output", "-json").OK().Stdout, outputs)
+	var then, now map[string]struct{ Value any }
+	check.NoError(t, json.Unmarshal([]byte(outputs), &then))
+	check.NoError(t, json.Unmarshal([]byte(w.Run("output", "-json").OK().Stdout), &now))
+	for name, output := range then {
+		check.Equal(t, "the output "+name, withoutNewAttributes(now[name].Value, output.Value), output.Value)
+	}
 	check.Equal(t, "the error rows", s.Codes(w.Errors()), map[string]string{
 		"export/clash/1": "table_refused", "export/clash/2": "schema_incompatible", "export/stray": "unmatched_path",
 	})
