@@ -126,7 +126,10 @@ func TestMirrorAfterCompaction(t *testing.T) {
 		"the record knows the originals":                "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
 		"beside a file without rows":                    "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
 		"and rebuilds once it has seen them spared":     "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
-		"but not before":                                "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
+		"a hold names its cause and remedy": "mirror; expire-after 1s;" + compacted + "insert p=2/I; put p=3/e; apply; put p=3/f; apply; rm p=1/a; put p=1/x; apply; drifts errors; rm p=1/x; exclude p=1/b;" +
+			"drifts since the compacted files do not have just the rows; exclude; put p=1/x; overwrite; apply; in-sync 6 6",
+		"the other remedy works too": "mirror;" + compacted + "expire; rm p=1/a p=1/b; put p=1/x; apply; delete p=1/C; apply; has p=1/x p=2/c p=2/d",
+		"but not before":             "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
 		"our own expiry spares them": "mirror; expire-after 1s;" + compacted + "compact p=1/D p=1/C; put p=3/e; apply; snapshots 1; in-sync 5 5;" +
 			"rm p=1/a p=1/b; put p=1/x; apply; has p=1/x p=2/c p=2/d p=3/e; in-sync 4 4",
 		"but not from orphan clean-up":     "create-in /; mirror; expire-after 1s; put a; apply; compact C a; put b; apply; snapshots 1; rm a; apply; has /data/C b",
@@ -171,6 +174,7 @@ func TestRemovalIsHardToDoByAccident(t *testing.T) {
 		"nor beside one that came since":   mirror + "put p=1/x p=1/y; exclude p=1/y; plan; exclude p=1/a p=1/y; commit-fails removal was not shown",
 		"one that is back stays":           mirror + "exclude p=1/a; plan; exclude; commit-fails now has to stay",
 		"one that was compacted since":     mirror + "exclude p=1/a; put p=1/x; plan; compact p=1/C p=1/a p=1/b; commit-fails no longer holds; has p=1/C p=2/c p=2/d",
+		"even if that has expired":         "put a b; apply; remove a; put c; plan; compact C a b; expire; commit-fails may have compacted 1 file; has C",
 		"an insert since is not dropped":   "overwrite; put a; apply; insert I; plan; insert J; commit; has J a",
 		"an update since is not doubled":   "overwrite; put a b; apply; compact C a b; plan; update U C; commit-fails no longer holds; has U",
 		"two applies of one plan":          "mirror;" + compacted + "rm p=1/a; put p=2/c:2; plan; commit; commit; has p=1/b p=2/c p=2/d; snapshots 3",
@@ -201,6 +205,7 @@ func TestExpiry(t *testing.T) {
 		"compacted files do not become errors": "expire-after 1s;" + compacted + "put p=3/e; apply; compact p=1/D p=1/C; put p=3/f; apply; snapshots 1; in-sync 6 6",
 		"old files are still taken in":         "expire-after 1s; put a; apply; put b; apply; put-old c; apply; has a b c",
 		"so do those that wait for as_of":      compacted + "put p=3/e; apply; rm p=1/a p=1/b; as-of-now; put p=1/x; expire-after 1s; apply; as-of-none; apply; errors p=1/x possible_replacement",
+		"so does a compacted one that changed": "expire-after 1s;" + compacted + "put p=1/a p=3/e; apply; says no snapshot expires; errors p=1/a possibly_retired",
 		"held-back files keep the history":     compacted + "put p=3/e; apply; rm p=1/a p=1/b; put p=1/x; expire-after 1s; apply; says no snapshot expires; snapshots 3",
 	})
 }

@@ -47,7 +47,7 @@ var remedies = map[Code]string{
 	FileChanged:            `Restore the original file, or set mode = "mirror" to replace it in the table.`,
 	FileMissing:            `Restore the file, name it in remove_files, or set mode = "mirror".`,
 	PossiblyRetired:        `If its rows were never in the table, set on_possibly_retired_file = "accept". Otherwise exclude it or move it away.`,
-	PossibleReplacement:    `Mend that cause, or set mode = "mirror" to follow the lake. If the file replaces nothing, set on_possible_replacement = "accept".`,
+	PossibleReplacement:    `Fix that cause, or under append set mode = "mirror" to follow the lake. If the file replaces nothing, set on_possible_replacement = "accept".`,
 	FileCompacted:          `Move it from remove_files to exclude. To be rid of its rows, set mode = "mirror", or delete them with a query engine.`,
 	PathMarkedDeleted:      "Set the table's property gc.enabled to false, or give the file a new name.",
 	ForeignTable:           "Convert that table with a tool that reads its log, or name its live files in the files argument.",

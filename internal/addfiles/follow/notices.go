@@ -226,7 +226,7 @@ func (d *decider) checkHoldsNothingElse() {
 	case whole.deleteFiles > 0, whole.engineFiles > 0 && whole.hasExpired && d.isEdited():
 		d.drifts("an engine has deleted or changed rows")
 	case whole.compactionRows != rows:
-		d.drifts("the files that engines wrote have %d rows, and the source's files that they retired had %d", whole.compactionRows, rows)
+		d.drifts("engines have compacted or deleted %d of the source's rows, and their own files hold %d", rows, whole.compactionRows)
 	case whole.compactionRows > 0 && whole.impurity != "":
 		d.drifts("its compacted files are not just the source's, since %s", whole.impurity)
 	}

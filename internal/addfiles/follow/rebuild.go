@@ -104,14 +104,21 @@ func (d *decider) whyNotPure(c *census, rows int64) string {
 
 // holdCompacted is for when it cannot be told which compacted rows the source still has.
 func (d *decider) holdCompacted() {
-	const cause = "the source no longer has the same files as were compacted in commits that have expired, and the table cannot be rebuilt"
-	d.drifts(cause)
+	cause := "the source no longer has the same files as were compacted in commits that have expired, and the table cannot be rebuilt"
+	if why := d.whyNotAll(); why != "" {
+		cause += ", since " + why
+	}
+	remedy := `set mode = "overwrite" to make the table exactly the source`
+	if d.past.verdict == doubtful || d.past.absorbed > 0 {
+		remedy = "delete that partition's rows with a query engine first"
+	}
+	d.drifts("%s", cause)
 	if d.in.AcceptPossibleReplacement {
 		return
 	}
 	for partition, c := range d.census.byPartition {
 		if c.engineFiles > 0 && (d.past.isHidden || c.unheldRows > 0 || d.census.whole.otherSpec) {
-			d.out.Holds.Add(partition, possibleReplacement(cause+", so this file may repeat rows of its partition"))
+			d.out.Holds.Add(partition, possibleReplacement("%s. If this file replaces rows of its partition, %s", cause, remedy))
 		}
 	}
 }

@@ -50,6 +50,9 @@ func (p *planner) screenFile(f *inspect.File) (*finding.Finding, error) {
 	}
 	if why := cmp.Or(p.Refusal, p.possiblyRetired(f)); why != nil {
 		p.counts.Failed++
+		if why == pathReused {
+			p.heldBack++
+		}
 		return why, nil
 	}
 	if why := p.unreadable(f); why != nil {

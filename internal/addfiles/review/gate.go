@@ -77,7 +77,26 @@ func (t *Table) checkChanges(p *plan.Plan, d diff.Diff) error {
 			}
 			return nil
 		}),
+		t.checkRemovalsAreTraced(p, d),
 	)
+}
+
+// checkRemovalsAreTraced is for a reviewed entry of which expiry has left no trace. Its rows may be in a compacted file, and a new file may repeat them.
+func (t *Table) checkRemovalsAreTraced(p *plan.Plan, d diff.Diff) error {
+	untraced := t.Removals.Len()
+	if untraced == 0 || p.Additions.Len() == 0 {
+		return nil
+	}
+	count := func(e *diff.Entry) error {
+		if t.Removals.Has(e.ID()) {
+			untraced--
+		}
+		return nil
+	}
+	if err := cmp.Or(d.Live.Each(count), d.Retired.Each(count)); err != nil || untraced <= 0 {
+		return err
+	}
+	return fmt.Errorf("its plan no longer holds, since an engine may have compacted %s that it was to remove; plan again", finding.Plural(untraced, "file"))
 }
 
 func hasVanished(f *diff.File, rows []finding.Row) bool {
