@@ -76,9 +76,11 @@ func TestMirrorFollowsItsSource(t *testing.T) {
 		"registered twice by a tool":           "mirror; put a; apply; add-files a; drifts waits; apply; has a; in-sync 1 1",
 		"in a table of version 1":              "put a b c; apply; as-released; mirror; exclude a; rm b; apply; has c; in-sync 1 1",
 		"and once that has expired":            "put a b; apply; put c; apply; expire; as-released; mirror; exclude a; apply; has b c",
-		"a rollback makes files new":           "mirror; put a; apply; put b; apply; rm a; put c; apply; rollback; apply; has b c; in-sync 2 2",
-		"also where history has a gap":         "mirror; put a; apply; put b; apply; expire; put c; apply; rollback; apply; has a b c; in-sync 3 3",
-		"files added by a tool are own":        "mirror; put a; apply; put b; add-files b; rm b; apply; has a",
+		"also from the table's data folder": "create-in /one/; put data/a data/b; add-files data/a data/b; put data/c; apply; expire; rm data/a; put data/x; apply;" +
+			"errors data/a file_missing, data/x possible_replacement; mirror; apply; errors; has data/b data/c data/x",
+		"a rollback makes files new":    "mirror; put a; apply; put b; apply; rm a; put c; apply; rollback; apply; has b c; in-sync 2 2",
+		"also where history has a gap":  "mirror; put a; apply; put b; apply; expire; put c; apply; rollback; apply; has a b c; in-sync 3 3",
+		"files added by a tool are own": "mirror; put a; apply; put b; add-files b; rm b; apply; has a",
 	})
 }
 

@@ -109,6 +109,10 @@ func (s *survey) takeListed(f *diff.File, live, retired []diff.Entry, note Note,
 	}
 	take := func(it item) error {
 		it.standing, it.twice = standingOf(f, &it, note), it.live && len(live) > 1
+		// Nothing says who wrote it, but a missing file that the pattern covers has no rows to protect.
+		if it.live && it.origin == expired && it.standing == gone {
+			it.origin = fromLake
+		}
 		return s.take(&it, add)
 	}
 	for i := range live {
