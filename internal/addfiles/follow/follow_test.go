@@ -30,12 +30,16 @@ func TestWhichSourceOfATableAResourceIs(t *testing.T) {
 		"nor is it told without such a file":  {identity: source.Identity{IsNew: true}, scope: Scope{Fingerprint: source.Fingerprint{Pattern: pattern}}, lists: []string{"new"}},
 		"a list that only shrank is the same": {identity: source.Identity{IsNew: true}, scope: Scope{Fingerprint: source.Fingerprint{Pattern: pattern}, Named: true}, lists: []string{"given"}, want: "known"},
 		"one that also grew may be another":   {identity: source.Identity{IsNew: true}, scope: Scope{Fingerprint: source.Fingerprint{Pattern: pattern}, Named: true}, lists: []string{"given", "new"}, want: "rival"},
+		"one that only grew is the same":      {identity: source.Identity{IsNew: true}, scope: Scope{Fingerprint: source.Fingerprint{Pattern: pattern}, Named: true}, lists: []string{"given", "more", "new"}, want: "known"},
 	} {
 		var files []diff.File
 		for _, path := range c.lists {
 			files = append(files, diff.File{File: source.File{Path: path}})
 		}
-		live := spilltest.Of(t, diff.Entry{File: history.File{Path: "given", AddedBy: int64(tag) << 31}})
+		entry := func(path string) diff.Entry {
+			return diff.Entry{File: history.File{Path: path, AddedBy: int64(tag) << 31}}
+		}
+		live := spilltest.Of(t, entry("given"), entry("more"))
 		o, err := identify(&Input{Identity: c.identity, Scope: c.scope, Diff: diff.Diff{Files: spilltest.Of(t, files...), Live: live}}, record)
 		got := cmp.Or(map[bool]string{true: "known"}[o.isKnown], map[history.Tag]string{tag: "rival"}[o.rival])
 		if err != nil || got != c.want || o.isKnown != (o.Tag == tag) || o.Tag == 0 {
