@@ -105,7 +105,7 @@ func TestMirrorTouchesOnlyWhatItGave(t *testing.T) {
 func TestMirrorAfterCompaction(t *testing.T) {
 	tell(t, map[string]string{
 		"a compaction is no change": "mirror;" + compacted + "apply; has p=1/C p=2/c p=2/d; in-sync 4 4",
-		"only the partition is rebuilt": "mirror;" + compacted + "compact p=2/D p=2/c p=2/d; rm p=1/a; put p=1/x; apply; has p=2/D p=1/b p=1/x; in-sync 4 4;" +
+		"only the partition is rebuilt": "mirror;" + compacted + "compact p=2/D p=2/c p=2/d; rm p=1/a; put p=1/x; apply; says compacted: 1 file; has p=2/D p=1/b p=1/x; in-sync 4 4;" +
 			"compact p=1/E p=1/b p=1/x; rm p=1/b; apply; has p=2/D p=1/x; in-sync 3 3",
 		"through two compactions":       "mirror;" + compacted + "put p=1/x; apply; compact p=1/D p=1/C p=1/x; exclude p=1/a; apply; has p=1/b p=1/x p=2/c p=2/d; exclude; apply; in-sync 5 5",
 		"an insert beside it stays":     "mirror;" + compacted + "insert p=1/I; rm p=1/a; apply; has p=1/I p=1/b p=2/c p=2/d",

@@ -212,6 +212,9 @@ func classify(listed *source.File, live, retired []Entry) File {
 		}
 		f.Cleared = f.Cleared || e.Fate == history.Withdrawn
 	}
+	if f.State == Unchanged && len(live) == 1 && len(retired) == 0 {
+		f.Tag = history.TagOf(live[0].AddedBy)
+	}
 	f.PathReused = f.State == New && reused
 	f.Cleared = f.State == New && f.Cleared && !reused
 	return f

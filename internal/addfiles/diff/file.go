@@ -47,6 +47,8 @@ type File struct {
 	PathReused bool
 	// Cleared is set for a new file if it is known that the table will have its rows only once.
 	Cleared bool
+	// Tag is set for an unchanged file if the history has one entry for it and no more. It spares looking that up again.
+	Tag history.Tag
 }
 
 // Transcode implements spill.Record.
@@ -57,6 +59,7 @@ func (f *File) Transcode(c *spill.Coder) {
 	c.Int(&f.RegisteredRows)
 	c.Bool(&f.PathReused)
 	c.Bool(&f.Cleared)
+	f.Tag.Transcode(c)
 }
 
 // Entry is an entry of the history, under the path that the source would give its file.

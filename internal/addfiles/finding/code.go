@@ -45,7 +45,7 @@ var remedies = map[Code]string{
 	BadTableName:           "Rename the folder, exclude it, or register it through a second resource with a fixed table.",
 	BadPath:                "Rename the file, or exclude it.",
 	FileChanged:            `Restore the original file, or set mode = "mirror" to replace it in the table.`,
-	FileMissing:            `Restore the file, name it in remove_files, or set mode = "mirror".`,
+	FileMissing:            `Restore the file, or take it out with remove_files or mode = "mirror". Where one is set, the plan says what stops it.`,
 	PossiblyRetired:        `If its rows were never in the table, set on_possibly_retired_file = "accept". Otherwise exclude it or move it away.`,
 	PossibleReplacement:    `Fix that cause, or under append set mode = "mirror" to follow the lake. If the file replaces nothing, set on_possible_replacement = "accept".`,
 	FileCompacted:          `Move it from remove_files to exclude. To be rid of its rows, set mode = "mirror", or delete them with a query engine.`,

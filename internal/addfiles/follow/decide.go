@@ -180,10 +180,10 @@ func (d *decider) changeOf(it *item) Change {
 	c := Change{
 		Entry: it.Entry, Group: d.groupOf(it), Leaves: it.live, InLake: it.isLakeFile() && it.standing != gone,
 		Returns:  it.isLakeFile() && it.listed && it.standing != gone && !it.unwanted,
-		IsOthers: !it.own && !it.listed, IsCompaction: it.mayBeCompaction(), IsNamed: it.listed && d.in.Scope.Named, giver: int64(it.tag),
+		IsOthers: !it.own && !it.listed, IsCompaction: it.mayBeCompaction(), IsNamed: it.listed && d.in.Scope.Named, giver: it.tag,
 	}
 	if it.own {
-		c.giver = int64(d.owner.Tag)
+		c.giver = d.owner.Tag
 	}
 	// The past is accounted for as a whole, unless just one of its partitions is rebuilt.
 	if !it.live && !it.Held && (d.rebuildsAll || d.past.files.IsEmpty()) {

@@ -54,14 +54,14 @@ type Change struct {
 	// IsOthers is set if its rows are not this source's. IsCompaction is set if they may be.
 	IsOthers, IsCompaction bool
 	// giver is the tag of the source whose Given has it, or 0.
-	giver int64
+	giver history.Tag
 }
 
 // Transcode implements spill.Record.
 func (c *Change) Transcode(coder *spill.Coder) {
 	c.Entry.Transcode(coder)
 	spill.Text(coder, &c.Group)
-	coder.Int(&c.giver)
+	c.giver.Transcode(coder)
 	for _, flag := range [...]*bool{&c.Leaves, &c.Returns, &c.InLake, &c.IsNamed, &c.IsOthers, &c.IsCompaction} {
 		coder.Bool(flag)
 	}

@@ -56,9 +56,7 @@ const (
 
 func (it *item) Transcode(c *spill.Coder) {
 	it.Entry.Transcode(c)
-	tag := int64(it.tag)
-	c.Int(&tag)
-	it.tag = history.Tag(tag)
+	it.tag.Transcode(c)
 	spill.Byte(c, &it.origin)
 	spill.Byte(c, &it.standing)
 	for _, flag := range [...]*bool{&it.live, &it.own, &it.recent, &it.listed, &it.unwanted, &it.twice} {

@@ -104,7 +104,7 @@ func (d *Decision) Settle(done spill.Run[Change], isHeld bool, gains Gains) (rec
 		marks[l.startAfresh(&record)] = true
 	}
 	err = done.Each(func(c *Change) error {
-		if i := record.Index(history.Tag(c.giver)); i >= 0 && (c.Leaves || !marks[history.RebuiltAll] || history.Tag(c.giver) == own.Tag) {
+		if i := record.Index(c.giver); i >= 0 && (c.Leaves || !marks[history.RebuiltAll] || c.giver == own.Tag) {
 			record.Sources[i].Given = record.Sources[i].Given.Minus(digestOf(c.Key(), c.Size, c.Rows))
 		}
 		if l.rebuilds[c.Group] && !l.rebuildsAll {

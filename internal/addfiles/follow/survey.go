@@ -35,7 +35,8 @@ type survey struct {
 	// unwanted counts the files that remove_files has.
 	unwanted int
 	// isAmongOrphans is set if this source's files lie in the table's location, where orphan clean-up deletes those that no snapshot has.
-	isAmongOrphans bool
+	// That is asked of its retired files and of the first, after which hasOwn is set.
+	isAmongOrphans, hasOwn bool
 }
 
 // Ask surveys a table.
@@ -65,9 +66,19 @@ func (p *provenance) survey(space *spill.Space, notes spill.Run[Note]) (s *surve
 		return s, nil
 	}
 	s.items, err = spill.Sort(space, func(add func(item) error) error {
-		err := s.eachFile(func(f *diff.File, live, retired []diff.Entry, note Note) error {
+		var ordinary history.Digest
+		isLookedUp := func(f *diff.File) bool {
+			if !s.isPlainlyOrdinary(f) {
+				return true
+			}
+			ordinary = ordinary.Plus(digestOf(f.Path, f.Size, f.RegisteredRows))
+			s.versions, s.newest = s.versions.Plus(versionOf(&f.File)), max(s.newest, f.ModTime)
+			return false
+		}
+		err := s.eachFileIf(isLookedUp, func(f *diff.File, live, retired []diff.Entry, note Note) error {
 			return s.takeListed(f, live, retired, note, add)
 		})
+		s.live[s.owner.Tag], s.tableRows = s.live[s.owner.Tag].Plus(ordinary), s.tableRows+ordinary.Rows
 		if err != nil || d.Unmatched == 0 {
 			return err
 		}
@@ -76,13 +87,28 @@ func (p *provenance) survey(space *spill.Space, notes spill.Run[Note]) (s *surve
 	return s, err
 }
 
-func (s *survey) eachFile(visit func(f *diff.File, live, retired []diff.Entry, note Note) error) error {
+// isPlainlyOrdinary is true of nearly every file of a table that is in sync, and needs no entry.
+func (s *survey) isPlainlyOrdinary(f *diff.File) bool {
+	return s.owner.isKnown && f.Tag == s.owner.Tag && f.IsKnown() && s.hasOwn && s.notes.Len() == 0 && !s.in.Repartitions && !s.in.isUnwanted(f.Path)
+}
+
+type fileVisitor func(f *diff.File, live, retired []diff.Entry, note Note) error
+
+func (s *survey) eachFile(visit fileVisitor) error {
+	return s.eachFileIf(func(*diff.File) bool { return true }, visit)
+}
+
+func (s *survey) eachFileIf(wanted func(*diff.File) bool, visit fileVisitor) error {
 	d := s.in.Diff
-	retiredFiles, notes := d.Retired.Lookup(), s.notes.Lookup()
-	return spill.Join(d.Files, d.Live, func(f *diff.File, live []diff.Entry) error {
+	liveFiles, retiredFiles, notes := d.Live.Lookup(), d.Retired.Lookup(), s.notes.Lookup()
+	return d.Files.Each(func(f *diff.File) error {
+		if !wanted(f) {
+			return nil
+		}
+		live, liveErr := liveFiles.Find(f.Path)
 		retired, retiredErr := retiredFiles.Find(f.Path)
 		noted, notesErr := notes.Find(f.Path)
-		if err := cmp.Or(retiredErr, notesErr); err != nil {
+		if err := cmp.Or(liveErr, retiredErr, notesErr); err != nil {
 			return err
 		}
 		var note Note
@@ -189,7 +215,8 @@ func (s *survey) take(it *item, add func(item) error) error {
 	tag := it.tag
 	if it.own {
 		tag = s.owner.Tag
-		if !it.live || s.live[tag].IsEmpty() {
+		if !it.live || !s.hasOwn {
+			s.hasOwn = true
 			s.isAmongOrphans = s.isAmongOrphans || isIn(s.in.Metadata.Location(), it.Key())
 		}
 	}

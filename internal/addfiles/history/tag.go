@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/apache/iceberg-go/table"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 // Tag marks the commits of one source to one table. It is the upper 32 of the 63 bits of their snapshot ids.
@@ -16,6 +18,13 @@ const untaggedBits = 31
 
 // TagOf returns the part of a snapshot id that may be a tag.
 func TagOf(snapshotID int64) Tag { return Tag(snapshotID >> untaggedBits) }
+
+// Transcode is for a tag in a record of a run.
+func (t *Tag) Transcode(c *spill.Coder) {
+	n := int64(*t)
+	c.Int(&n)
+	*t = Tag(n)
+}
 
 // NewSnapshotID returns a random id with this tag, which no snapshot of the table has.
 func (t Tag) NewSnapshotID(base table.Metadata) int64 {

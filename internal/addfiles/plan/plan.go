@@ -127,6 +127,8 @@ type Changes struct {
 	Replacing Volume `json:"replacing,omitzero"`
 	// OthersRows are the rows among Removed that other writers gave.
 	OthersRows int64 `json:"others_rows,omitempty"`
+	// Compacted counts the files among Removed that engines compacted, or may have.
+	Compacted int `json:"compacted,omitempty"`
 	// DeleteFiles counts the files of row deletes that an overwrite does away with.
 	DeleteFiles int `json:"delete_files,omitempty"`
 }

@@ -50,6 +50,7 @@ func (p *planner) settleChanges() (err error) {
 				ownRetiredRows += c.Rows
 			case c.Leaves && c.IsCompaction:
 				compactionRows += c.Rows
+				plan.Changes.Compacted++
 			case c.Leaves && c.IsOthers:
 				plan.Changes.OthersRows += c.Rows
 			}

@@ -113,6 +113,9 @@ func work(p *plan.Plan) (lines []string) {
 	if c.Removed.Files > 0 {
 		lines = append(lines, "remove "+volume(c.Removed))
 	}
+	if c.Compacted > 0 {
+		lines = append(lines, fmt.Sprintf("  of those, compacted: %s, in place of which the source's files are added", finding.Plural(c.Compacted, "file")))
+	}
 	if c.OthersRows > 0 {
 		lines = append(lines, "  of those, from other writers: "+finding.Plural(int(c.OthersRows), "row"))
 	}
