@@ -33,6 +33,7 @@ func TestAppendNeverDoublesRows(t *testing.T) {
 		"an old place that is closed only warns":   "put a; apply; copy /two/; fail denied /one/; apply; says cannot look",
 		"one that fails refuses":                   "put a; apply; move /two/; fail down /one/; apply; says storage did not say; has a",
 		"an excluded file stays, and that is said": "put a b; apply; exclude a; apply; says whose rows stay in the table; has a b; drifts no longer names",
+		"also a compacted one, after expiry":       compacted + "expire; exclude p=1/a; plan; says whose rows stay in the table",
 		"so does one dropped from files":           "put a b c; files a b; apply; files c; apply; has a b c; drifts 2 files (first: a)",
 		"a proof outweighs accepting old files":    forgotten + "accept-retired; apply; has p=1/D p=2/c p=2/d p=3/e; in-sync 5 5",
 	})
@@ -195,6 +196,7 @@ func TestRemoveFiles(t *testing.T) {
 		"nor one that the pattern covers":        "create-in /one/; append; put a data/i; add-files data/i; apply; remove /one/**; apply; says remove_files does not take out; has data/i",
 		"not a compacted one":                    compacted + "remove p=1/a; apply; errors p=1/a file_compacted; rm p=1/a; errors p=1/a file_compacted; snapshots 2",
 		"nor after expiry":                       forgotten + "remove p=1/a p=1/b; errors p=1/a file_compacted, p=1/b file_compacted",
+		"nor in a table of version 1":            forgotten + "as-released; remove p=1/a p=1/b; errors p=1/a file_compacted, p=1/b file_compacted",
 		"the limit holds":                        "put a:9 b; apply; remove a; apply; says max_shrink_percent is 50; has a b",
 		"and so does the waiting":                "put a b; apply; junk j; remove a; apply; has a b",
 	})

@@ -109,6 +109,8 @@ func (d *decider) noteRetired(it *item) {
 		d.strays[nameOf(it.Key(), it.Size)] = d.partitionOf(it)
 	}
 	switch {
+	case inTable && it.own && it.standing == unnamed && !it.unwanted && d.in.isCovered(it.Key()):
+		d.stay.add(it.Key())
 	case !inTable || !it.Held, it.unwanted && it.standing != gone && it.standing != unseen:
 	case it.standing == unseen:
 		d.hold(it, "its partition has the rows of %s, which may be gone, since part of the table's folder could not be examined", it.Key())
