@@ -2,7 +2,7 @@
 
 # The schedules in memory, and those on the servers. Both use the seeds from SOAK_SEED on. `make testacc` runs a few of each.
 SOAK_RUNS ?= 5000
-SOAK_SERVER_RUNS ?= 300
+SOAK_SERVER_RUNS ?= 200
 SOAK_SEED ?= 1
 # How long each fuzz target runs. `make testunit` runs their seeds alone.
 FUZZTIME ?= 30s

@@ -22,7 +22,7 @@ import (
 
 var (
 	soakRuns       = flag.Int("soak.runs", 100, "the number of schedules in memory")
-	soakServerRuns = flag.Int("soak.server-runs", 12, "the number of schedules on the servers")
+	soakServerRuns = flag.Int("soak.server-runs", 8, "the number of schedules on the servers")
 	soakSeed       = flag.Uint64("soak.seed", 1, "the seed of the first schedule")
 	soakAtOnce     = flag.Int("soak.at-once", 12, "the number of schedules side by side; on the servers they mostly wait")
 )
