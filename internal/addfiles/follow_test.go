@@ -223,3 +223,13 @@ func TestManyOriginalsThatWereUploadedAgainAreNotTakenForExpired(t *testing.T) {
 		"or beside one":                  uploaded + "; put a; apply; in-sync 20 20",
 	})
 }
+
+func TestOriginalsThatChangeAfterTheirHistoryHasExpired(t *testing.T) {
+	mirror, unseen := "mirror;"+compacted, "insert p=2/I; compact p=1/D p=1/C; insert p=2/J; expire; "
+	tell(t, map[string]string{
+		"one of the same size is noticed by a leftover entry": mirror + "put p=3/e; apply; expire; put p=1/a; apply; has p=1/a p=1/b p=2/c p=2/d p=3/e",
+		"or by its time": mirror + "put p=1/a;" + unseen + "drifts p=1/a",
+		"a file that came before an expired commit is none of them": mirror + "put p=3/e;" + unseen + "errors p=3/e possibly_retired",
+		"one in remove_files shows that expiry spared them":         "mirror;" + forgotten + "gc true; remove p=1/a; rm p=1/b; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e",
+	})
+}

@@ -124,8 +124,8 @@ func (s *survey) mayForget(found history.Digest, whole *census) bool {
 		return false
 	case s.in.AcceptPossibleReplacement && s.in.Mode == Mirror:
 		return true
-	// Without a record, a file that remove_files has may be one of them just as well.
-	case !found.IsEmpty(), !s.owner.isKnown && !s.oldUnwanted.IsEmpty():
+	// A file that remove_files has, or that was written again, may be one of them just as well.
+	case !found.IsEmpty(), !s.oldUnwanted.IsEmpty(), s.rewritten > 0:
 		return false
 	}
 	return whole.engineFiles == 0 || CollectsGarbage(s.in.Metadata.Properties()) && !s.mayHaveMoved()

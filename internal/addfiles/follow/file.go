@@ -57,6 +57,11 @@ func (s *survey) isOld(f *diff.File, retired []diff.Entry) bool {
 	return isUnregistered(f) && f.IsKnown() && !f.Cleared && !f.PathReused && s.lineage.Expired.Contains(f.ModTime)
 }
 
+// isRewritten is for an old file that cannot be one of this source's as it gave it: it differs from its entry, or is newer than all that we took in.
+func (s *survey) isRewritten(f *diff.File, note Note) bool {
+	return note.Difference != "" || isUnregistered(f) && s.owner.isKnown && !s.lineage.Watermark.Times.Contains(f.ModTime)
+}
+
 func standingOf(f *diff.File, it *item, note Note) standing {
 	switch {
 	case f.Problem != nil && f.Problem.Code == finding.FileNotFound:

@@ -92,6 +92,7 @@ func (d *decider) restateFile(f *restated) bool {
 		}
 		d.unremovable.add(f.Path)
 	}
+	before := f.File
 	if f.note.Difference != "" {
 		d.noteDifference(f)
 	}
@@ -100,7 +101,7 @@ func (d *decider) restateFile(f *restated) bool {
 	switch {
 	case slices.ContainsFunc(f.changes, func(c Change) bool { return c.Returns }), f.isOld && d.rebuildsAll:
 		d.bringBack(f)
-	case f.isOld && d.retiresOld():
+	case f.isOld && d.retiresOld() && !d.isRewritten(&before, f.note):
 		f.State, f.RegisteredRows = diff.Retired, 0
 	case hasOnlyAPast && (d.past.oldAreNew || d.rebuildsAll), d.in.Mode == Overwrite && isUnregistered(&f.File):
 		if f.State == diff.Retired {

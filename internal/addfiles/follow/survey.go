@@ -27,6 +27,8 @@ type survey struct {
 	forgotten history.Digest
 	// old are the source's files that may have been retired in expired commits. oldUnwanted are such files that remove_files has.
 	old, oldUnwanted history.Digest
+	// rewritten counts the files that would be old, but for isRewritten.
+	rewritten int
 	// versions are those of the files that agree with their entries, and newest is their latest modification time.
 	versions history.Digest
 	newest   int64
@@ -91,9 +93,12 @@ func (s *survey) takeListed(f *diff.File, live, retired []diff.Entry, note Note,
 		s.unwanted++
 	}
 	switch {
-	case s.isOld(f, retired) && !note.IsBlank && unwanted:
+	case !s.isOld(f, retired), note.IsBlank:
+	case s.isRewritten(f, note):
+		s.rewritten++
+	case unwanted:
 		s.oldUnwanted = s.oldUnwanted.Plus(digestOf(f.Path, f.Size, 0))
-	case s.isOld(f, retired) && !note.IsBlank:
+	default:
 		s.old = s.old.Plus(digestOf(f.Path, f.Size, 0))
 	}
 	if agreesInSize(f) {
