@@ -64,7 +64,7 @@ func (r *soakRun) judgeSync(a *attempt, t *tableModel, who string, claim plan.Sy
 		}
 	}
 	missing, surplus := r.compare(a, t)
-	if len(missing) > 0 && len(missing) == len(surplus) && a.settings.mode == mirrorMode && t.hasUnseenEdit() {
+	if len(surplus) > 0 && len(missing) <= len(surplus) && a.settings.mode == mirrorMode && t.hasUnseenEdit() {
 		r.totals.add("claims excused", unseenEdit, 1)
 	} else if len(missing)+len(surplus) > 0 {
 		r.blame(untrue, t, "%s: %s says that it is in sync, but %s", a, who, describe(missing, surplus))

@@ -222,7 +222,7 @@ func (c transition) returns(a *attempt) (found []verdict) {
 		if !c.table.deletedRows[r.row] || a.settings.mode == overwriteMode || len(copiesOf(r.id, before)) > 0 {
 			continue
 		}
-		if why := c.excuseForReturn(a, r); why != "" {
+		if why := c.excuseForReturn(r); why != "" {
 			found = append(found, verdict{"", why, r.id})
 		} else {
 			found = append(found, verdict{undone, fmt.Sprintf("row %d is back in %s", r.id, r.file.key()), r.id})

@@ -102,12 +102,15 @@ func (r *soakRun) judgeEnd(a *attempt, t *tableModel) {
 		r.totals.add(group+" with an obstacle", end, 1)
 		return
 	}
-	r.totals.add(group, end, 1)
 	missing, surplus := r.compare(a, t)
 	alone := len(surplus) == 0
 	if a.settings.mode == mirrorMode {
 		surplus = slices.DeleteFunc(surplus, func(held heldRow) bool { return held.origin == "" || r.fileAt(held.origin).owner != a.resource })
 	}
+	if end == "out of sync" && !alone {
+		end = "following beside others' rows"
+	}
+	r.totals.add(group, end, 1)
 	if len(missing)+len(surplus) > 0 {
 		r.blame(stalled, t, "%s ends %s (%s): %s", a, end, shown.Now.OutOfSync, describe(missing, surplus))
 	} else if alone && end != "in sync" && t.loaded != nil && len(t.excused) == 0 {
@@ -130,7 +133,8 @@ func (r *soakRun) mayStall(a *attempt, t *tableModel) bool {
 		return true
 	case a.settings.mode == overwriteMode:
 		// Any engine's file may be a compaction once its commit has expired, and gc.enabled may have been true for that expiry.
-		return t.did["expire"] && slices.ContainsFunc(t.head.data, func(f heldFile) bool { return f.from == nil }) &&
+		// Nor can it look for the originals of another source.
+		return (t.did["expire"] || len(r.resources) > 1 || a.isStranger(t)) && slices.ContainsFunc(t.head.data, func(f heldFile) bool { return f.from == nil }) &&
 			slices.ContainsFunc(t.registered, func(f *lakeFile) bool { return !t.keeps(f.location) })
 	}
 	overwritten := a.resource != r.resources[0] && slices.ContainsFunc(r.attempts, func(b *attempt) bool { return b.settings.mode == overwriteMode })

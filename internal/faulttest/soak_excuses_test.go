@@ -16,6 +16,7 @@ const (
 	noPartitionFolder  = "append adds rows again after compacted files outside any key=value folder were replaced"
 	takenForExpired    = "originals that the source deleted are taken for deleted by expiry"
 	unrecognised       = "a resource loses its state and changes its source before the table has recognised it"
+	touchedFile        = "a retired file gets a new time after its history has expired"
 	unseenEdit         = "an engine changes rows but not their number, in commits that expire before the next apply"
 	addedWhileExpiring = "an original is added again between an expiry's commit and its deletes"
 	changedInTheRace   = "the lake changes between an apply's listing and its commit"
@@ -58,6 +59,10 @@ func (c transition) excuseForDouble(a *attempt, added heldFile, kept heldRow) st
 		if kept.file.from == nil && c.mayHaveExpired(t, kept.origin) {
 			return takenForExpired
 		}
+		// The record holds one sum for all forgotten files. It finds the touched ones only while none of the others is gone.
+		if c.isForgottenAndTouched(kept.origin) && slices.ContainsFunc(t.registered, func(f *lakeFile) bool { return c.mayHaveExpired(t, f.location) }) {
+			return touchedFile
+		}
 		return ""
 	case kept.origin != added.location && !c.goneThroughout(kept.origin, since):
 		return copiedFile
@@ -75,11 +80,16 @@ func (c transition) excuseForDouble(a *attempt, added heldFile, kept heldRow) st
 	return ""
 }
 
-func (c transition) excuseForReturn(a *attempt, back heldRow) string {
-	if a.settings.mode == appendMode && !c.parentNames(back.origin) && c.fileAt(back.origin).from > c.table.entered[back.file.key()] {
-		return forgottenFile
+func (c transition) excuseForReturn(back heldRow) string {
+	if c.isForgottenAndTouched(back.origin) {
+		return touchedFile
 	}
 	return ""
+}
+
+// isForgottenAndTouched reports whether a file of which no manifest is left was stored anew since its registration.
+func (c transition) isForgottenAndTouched(location string) bool {
+	return !c.parentNames(location) && slices.ContainsFunc(c.table.registered, func(f *lakeFile) bool { return f.location == location && f != c.fileAt(location) })
 }
 
 // parentNames reports whether a snapshot that was retained before this one names a file.
