@@ -3,7 +3,6 @@ package faulttest
 import (
 	"fmt"
 	"math/rand/v2"
-	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -51,6 +50,8 @@ func runSchedule(t *testing.T, makeGround groundMaker, seed uint64, totals *coun
 	}()
 	r.setUp(random)
 	for round := range 3 + random.IntN(3) {
+		// The provider takes more care over a table that has just changed.
+		r.pause(pick(random, []time.Duration{0, time.Hour}))
 		r.logf("round %d", round)
 		r.round(fork(random))
 		r.judgeAtRest()
@@ -181,7 +182,8 @@ func (r *soakRun) drawVeil(random *rand.Rand, res *resource) veil {
 		return veil{}
 	}
 	location := pick(random, present).location
-	folder := strings.TrimSuffix(location, "/"+path.Base(location))
+	above := func(path string) string { return path[:strings.LastIndex(path, "/")] }
+	folder := above(location)
 	r.totals.add("all", "incomplete listings", 1)
-	return pick(random, []veil{{path: folder}, {path: folder}, {path: folder, asFolder: true}, {path: location}})
+	return pick(random, []veil{{path: above(folder)}, {path: above(folder)}, {path: folder}, {path: folder, asFolder: true}, {path: location}})
 }

@@ -37,7 +37,7 @@ func (s servers) lakeURL() string        { return s.site.Lake.URL }
 func (s servers) namespace() string      { return s.site.Namespace }
 func (s servers) reportsCommits() bool   { return false }
 func (s servers) engine() *otherEngine   { return newOtherEngine(s.t, s.site) }
-func (s servers) pause(d time.Duration)  { time.Sleep(d / 50) }
+func (s servers) pause(d time.Duration)  { time.Sleep(min(d, 3*time.Second) / 50) }
 func (s servers) remove(location string) { folder, name := split(location); folder.Remove(s.t, name) }
 
 func (s servers) put(location string, data []byte, modified time.Time) {
