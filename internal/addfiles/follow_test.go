@@ -233,3 +233,11 @@ func TestOriginalsThatChangeAfterTheirHistoryHasExpired(t *testing.T) {
 		"one in remove_files shows that expiry spared them":         "mirror;" + forgotten + "gc true; remove p=1/a; rm p=1/b; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e",
 	})
 }
+
+func TestEntriesOfRetiredFilesMisleadNoLaterPlan(t *testing.T) {
+	tell(t, map[string]string{
+		"a live file is not added again for an earlier one of its path": "put a b; apply; gc false; delete a; put a:2; accept-retired; apply; insert I; overwrite; apply; has a b",
+		"an apply looks where the only files have gone":                 "overwrite;" + compacted + "rm p=1/a p=1/b; apply; has p=2/c p=2/d",
+		"a changed one stays an error":                                  compacted + "put p=3/e; apply; expire; put p=1/a; put p=3/f; apply; drifts p=1/a",
+	})
+}

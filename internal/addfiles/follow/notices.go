@@ -213,6 +213,9 @@ func (d *decider) conclude() {
 	if d.in.Mode != Append {
 		d.checkHoldsNothingElse()
 	}
+	if !d.in.Source.Complete {
+		d.drifts("part of its folder could not be examined")
+	}
 }
 
 func (d *decider) checkHoldsNothingElse() {

@@ -47,9 +47,7 @@ func (d *decider) takeOutRowsOf(it *item) {
 	if it.Fate == history.Deleted || c.engineFiles == 0 {
 		return
 	}
-	if d.in.isRouted(it.Key()) {
-		d.out.Folder = location.CommonFolder(cmp.Or(d.out.Folder, it.Key()), it.Key())
-	}
+	d.lookFor(it)
 	if it.Fate == history.Rewritten {
 		d.refuse("the source no longer has %s as it was registered, and an engine's delete or update has moved its other rows to files of its own. %s",
 			it.Key(), orOverwrite)
@@ -63,6 +61,13 @@ func (d *decider) takeOutRowsOf(it *item) {
 	default:
 		d.refuse("the source no longer has %s as it was registered. An engine has compacted it, and its partition cannot be rebuilt from the source, since %s. %s",
 			it.Key(), cmp.Or(why, d.whyNotAll()), orOverwrite)
+	}
+}
+
+// lookFor has the apply list the place of a retired file, even if no other file of the table lies there.
+func (d *decider) lookFor(it *item) {
+	if d.in.isRouted(it.Key()) {
+		d.out.Folder = location.CommonFolder(cmp.Or(d.out.Folder, it.Key()), it.Key())
 	}
 }
 
@@ -133,6 +138,7 @@ func (d *decider) chooseOverwrite() error {
 	return d.items.Each(func(it *item) error {
 		switch {
 		case !it.live:
+			d.lookFor(it)
 			d.rebuildsAll = d.rebuildsAll || it.listed && it.standing != gone && it.isLakeFile() && !it.unwanted && !it.IsWithdrawn()
 		case it.isLakeFile(), it.IsDeleteFile, it.origin == insert && !d.mayBeWrittenBack(it):
 		case d.past.absorbed > 0, d.past.verdict == doubtful, othersMayBeGone:

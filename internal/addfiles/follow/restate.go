@@ -98,8 +98,10 @@ func (d *decider) restateFile(f *restated) bool {
 	}
 	hasOnlyAPast := f.State != diff.Duplicate && !slices.ContainsFunc(f.items, func(it item) bool { return it.live || it.isRetiredByEngine() }) &&
 		(f.State == diff.Retired || isUnregistered(&f.File))
+	// A file that is live comes back only in place of that entry, whatever becomes of its earlier ones.
+	isLive := f.State == diff.Unchanged || f.State == diff.Changed
 	switch {
-	case slices.ContainsFunc(f.changes, func(c Change) bool { return c.Returns }), f.isOld && d.rebuildsAll:
+	case slices.ContainsFunc(f.changes, func(c Change) bool { return c.Returns && (c.Leaves || !isLive) }), f.isOld && d.rebuildsAll:
 		d.bringBack(f)
 	case f.isOld && d.retiresOld() && !d.isRewritten(&before, f.note):
 		f.State, f.RegisteredRows = diff.Retired, 0
@@ -122,6 +124,7 @@ func (d *decider) noteDifference(f *restated) {
 	} else {
 		f.State, f.PathReused = d.in.Admission.StateOf(d.in.Source.Name, &f.File.File), true
 	}
+	d.isUnsettled = d.isUnsettled || len(f.changes) == 0 && !d.rebuildsAll
 	d.firstChange = min(cmp.Or(d.firstChange, f.ModTime), f.ModTime)
 }
 
