@@ -135,10 +135,12 @@ func (r *soakRun) mayStall(a *attempt, t *tableModel) bool {
 		// Any engine's file may be a compaction once its commit has expired, and gc.enabled may have been true for that expiry.
 		// Nor can it look for the originals of another source.
 		return (t.did["expire"] || len(r.resources) > 1 || a.isStranger(t)) && slices.ContainsFunc(t.head.data, func(f heldFile) bool { return f.from == nil }) &&
-			slices.ContainsFunc(t.registered, func(f *lakeFile) bool { return !t.keeps(f.location) })
+			t.hasExpired() && (rewritten || slices.ContainsFunc(t.registered, func(f *lakeFile) bool { return !t.keeps(f.location) }))
 	}
 	overwritten := a.resource != r.resources[0] && slices.ContainsFunc(r.attempts, func(b *attempt) bool { return b.settings.mode == overwriteMode })
-	return deleted || overwritten || a.isStranger(t) || rewritten && (t.hasExpired() || t.did["append"] || len(r.resources) > 1 || len(a.settings.removed) > 0)
+	// Commits that added rows and expired unseen may have added any older file.
+	grewUnseen := t.did["append"] && t.did["expire"]
+	return deleted || overwritten || grewUnseen || a.isStranger(t) || rewritten && (t.hasExpired() || t.did["append"] || len(r.resources) > 1 || len(a.settings.removed) > 0)
 }
 
 // judgeHeldBack checks that append keeps a file out only for a reason that holds.
