@@ -110,8 +110,9 @@ func (l *link) meet(kind call) (fault memcatalog.Fault) {
 		}
 	}
 	l.mu.Unlock()
-	// The engine holds a lock while it creates a namespace, and time stands still for a goroutine that waits for a lock.
-	if kind != namespaceCall {
+	// The engine holds a lock while it creates a namespace, and a slot of the whole process while it works on a manifest.
+	// A bubble's time stands still while one of its goroutines waits for either, so these calls take none.
+	if kind != namespaceCall && kind != metadataRead && kind != metadataWrite {
 		time.Sleep(takes)
 	}
 	return fault
