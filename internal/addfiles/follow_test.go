@@ -241,3 +241,10 @@ func TestEntriesOfRetiredFilesMisleadNoLaterPlan(t *testing.T) {
 		"a changed one stays an error":                                  compacted + "put p=3/e; apply; expire; put p=1/a; put p=3/f; apply; drifts p=1/a",
 	})
 }
+
+func TestATableThatTheFirstReleaseLeftStuckOnAWrongDateHasARemedy(t *testing.T) {
+	tell(t, map[string]string{
+		"exclude the file and remove the properties": "put a; put-future z; apply; as-released; compact C a z; compact D C; expire; put b; apply; has D;" +
+			"exclude z; forget-us; apply; has D b; errors a possibly_retired; put c; apply; has D b c",
+	})
+}

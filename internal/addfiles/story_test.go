@@ -95,9 +95,9 @@ func (s *story) do(verb, rest string) {
 // inLake: "put a:3" writes three rows that no file had before, and "move /two/" takes the lake along with the pattern.
 func (s *story) inLake(verb, rest string, words []string) bool {
 	switch verb {
-	case "put", "put-old":
+	case "put", "put-old", "put-future":
 		for _, word := range words {
-			s.write(word, map[string]time.Duration{"put-old": -24 * time.Hour}[verb])
+			s.write(word, map[string]time.Duration{"put-old": -24 * time.Hour, "put-future": 600_000 * time.Hour}[verb])
 		}
 	case "junk":
 		s.lake.Put(s.path(rest), []byte("no data"), time.Now())
@@ -230,8 +230,11 @@ func (s *story) byEngine(verb, rest string, words []string) bool {
 	case "rollback":
 		parent := *must(engine.Table(ctx, storyTable)).CurrentSnapshot().ParentSnapshotID
 		update(icebergtable.NewSetSnapshotRefUpdate(icebergtable.MainBranch, parent, icebergtable.BranchRef, 0, 0, 0))
+	case "forget-us":
+		properties := must(engine.Table(ctx, storyTable)).Properties()
+		update(icebergtable.NewRemovePropertiesUpdate(slices.DeleteFunc(slices.Collect(maps.Keys(properties)), func(key string) bool { return !strings.HasPrefix(key, "addfiles.") })))
 	case "as-released":
-		update(icebergtable.NewSetPropertiesUpdate(iceberg.Properties{"addfiles.version": "1"}), icebergtable.NewRemovePropertiesUpdate([]string{"addfiles.record"}))
+		update(icebergtable.NewSetPropertiesUpdate(iceberg.Properties{"addfiles.version": "1"}), icebergtable.NewRemovePropertiesUpdate([]string{"addfiles.record", "addfiles.future-file-times"}))
 	default:
 		return false
 	}

@@ -53,8 +53,6 @@ func (f *lakeFile) during(w window) bool {
 	return f.from <= w.end && (f.until == 0 || f.until > w.start)
 }
 
-func (r *soakRun) now() window { return window{r.tick, r.tick} }
-
 func (r *soakRun) filesWhere(keep func(*lakeFile) bool) []*lakeFile {
 	return slices.DeleteFunc(slices.Clone(r.lake), func(f *lakeFile) bool { return !keep(f) })
 }

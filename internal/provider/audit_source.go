@@ -16,10 +16,7 @@ import (
 const mostFindings = 1000
 
 // auditSource is the data source iceberg_registration_audit.
-type auditSource struct {
-	// session is nil while the provider's configuration is unknown.
-	*session
-}
+type auditSource struct{ reader }
 
 var (
 	_ datasource.DataSourceWithConfigure      = (*auditSource)(nil)
@@ -53,19 +50,9 @@ func (d *auditSource) Metadata(_ context.Context, _ datasource.MetadataRequest, 
 	resp.TypeName = typeName + "_registration_audit"
 }
 
-func (d *auditSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.session, _ = req.ProviderData.(*session)
-}
-
-func (d *auditSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	validateRouting(ctx, req.Config, &resp.Diagnostics)
-}
-
 func (d *auditSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	if d.session == nil {
-		diags.AddError("The provider's configuration is unknown",
-			"The audit needs a catalog, but an argument of the provider is unknown until apply. Add depends_on to the data source, naming what that argument comes from.")
+	if !d.isConfigured("audit", diags) {
 		return
 	}
 	var model auditModel

@@ -18,10 +18,7 @@ import (
 const mostErrorRows = 1000
 
 // reportSource is the data source iceberg_registration_report.
-type reportSource struct {
-	// session is nil while the provider's configuration is unknown.
-	*session
-}
+type reportSource struct{ reader }
 
 var (
 	_ datasource.DataSourceWithConfigure      = (*reportSource)(nil)
@@ -71,19 +68,9 @@ func (d *reportSource) Metadata(_ context.Context, _ datasource.MetadataRequest,
 	resp.TypeName = typeName + "_registration_report"
 }
 
-func (d *reportSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.session, _ = req.ProviderData.(*session)
-}
-
-func (d *reportSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	validateRouting(ctx, req.Config, &resp.Diagnostics)
-}
-
 func (d *reportSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	if d.session == nil {
-		diags.AddError("The provider's configuration is unknown",
-			"The report needs a catalog, but an argument of the provider is unknown until apply. Add depends_on to the data source, naming what that argument comes from.")
+	if !d.isConfigured("report", diags) {
 		return
 	}
 	var model reportModel

@@ -44,17 +44,20 @@ var nothingToCompare = finding.New(SourceEmpty, "the source has no file with row
 
 // Findings returns the first findings, by table and file, and the number of all. The audit has passed if that is 0.
 func (r Report) Findings(limit int) (first []Finding, count int, err error) {
-	add := func(f Finding) error {
-		first = append(first, f)
-		return nil
-	}
 	count = r.Unrouted.Len()
-	err = r.Unrouted.Slice(0, min(count, limit)).Each(func(row *finding.Row) error { return add(NewFinding("", row.File, row.Finding)) })
+	err = r.Unrouted.Slice(0, min(count, limit)).Each(func(row *finding.Row) error {
+		first = append(first, NewFinding("", row.File, row.Finding))
+		return nil
+	})
 	for _, t := range r.Tables {
 		count += t.Findings.Len()
-		if err == nil {
-			err = t.Findings.Slice(0, min(t.Findings.Len(), limit-len(first))).Each(func(f *Finding) error { return add(*f) })
+		if err != nil {
+			continue
 		}
+		err = t.Findings.Slice(0, min(t.Findings.Len(), limit-len(first))).Each(func(f *Finding) error {
+			first = append(first, *f)
+			return nil
+		})
 	}
 	if count == 0 && !slices.ContainsFunc(r.Tables, func(t Result) bool { return t.Exists }) {
 		return []Finding{NewFinding("", "", nothingToCompare)}, 1, nil

@@ -33,7 +33,7 @@ func newProvenance(in *Input, lineage history.Lineage) (p *provenance, err error
 	p.owner, err = identify(in, p.record)
 	recent := true
 	for _, s := range lineage.Snapshots() {
-		recent = recent && !(p.owner.isKnown && history.TagOf(s.SnapshotID) == p.owner.Tag)
+		recent = recent && (!p.owner.isKnown || history.TagOf(s.SnapshotID) != p.owner.Tag)
 		p.snapshots[s.SnapshotID], p.recent[s.SnapshotID] = s, recent
 	}
 	return p, err

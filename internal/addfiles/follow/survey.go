@@ -187,7 +187,8 @@ func (s *survey) take(it *item, add func(item) error) error {
 func (s *survey) unlisted(space *spill.Space) (spill.Run[source.Stored], error) {
 	stored := spill.NewDistinctSorter[source.Stored](space)
 	err := s.items.Each(func(it *item) error {
-		if !it.isLakeFile() || it.standing != unnamed || !it.live && !(it.Held && it.isInEngineFiles()) {
+		hasRowsInTable := it.live || it.Held && it.isInEngineFiles()
+		if !it.isLakeFile() || it.standing != unnamed || !hasRowsInTable {
 			return nil
 		}
 		return stored.Add(source.Stored{Path: it.Key(), Size: it.Size, Live: it.live})

@@ -73,7 +73,7 @@ func (e Engine) Replace(ctx context.Context, name string, paths []string, files 
 // Compact does the same in a snapshot which says that no row has changed.
 func (e Engine) Compact(ctx context.Context, name string, paths []string, files ...File) error {
 	return e.exchange(ctx, name, paths, files, func(transaction *table.Transaction, removed, added []iceberg.DataFile) error {
-		return transaction.NewRewrite(nil).Apply(removed, added, nil).Commit(ctx)
+		return transaction.NewRewrite(nil).ApplyResult(table.CompactionGroupResult{OldDataFiles: removed, NewDataFiles: added}).Commit(ctx)
 	})
 }
 
