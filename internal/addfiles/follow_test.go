@@ -248,3 +248,10 @@ func TestATableThatTheFirstReleaseLeftStuckOnAWrongDateHasARemedy(t *testing.T) 
 			"exclude z; forget-us; apply; has D b; errors a possibly_retired; put c; apply; has D b c",
 	})
 }
+
+func TestARecordThatCannotBeReadRefusesTheTable(t *testing.T) {
+	tell(t, map[string]string{
+		"a newer version": "mirror;" + compacted + "set addfiles.version 99; rm p=1/a p=2/c; put p=2/d; apply; says upgrade the provider; snapshots 2",
+		"an altered one":  "overwrite; put a b; apply; insert I; expire; set addfiles.record {; touch a; apply; says have been altered; has I a b",
+	})
+}

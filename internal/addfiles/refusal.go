@@ -46,7 +46,11 @@ func (r *run) refuseUnloaded(t table, err error) table {
 // refuse cannot fail: if not even the error rows can be kept, it goes without them.
 func (r *run) refuse(t table, why *finding.Finding) table {
 	t.refusal = why
-	refused, err := r.decide(context.Background(), t, nil, uncounted)
+	var refused table
+	err := finding.Guarded(func() (err error) {
+		refused, err = r.decide(context.Background(), t, nil, uncounted)
+		return err
+	})()
 	if err != nil {
 		t.diff, t.loadErr = diff.Diff{}, cmp.Or(t.loadErr, err)
 		refused, _ = r.decide(context.Background(), t, nil, uncounted)

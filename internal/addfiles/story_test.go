@@ -227,6 +227,9 @@ func (s *story) byEngine(verb, rest string, words []string) bool {
 		must(0, engine.Expire(ctx, storyTable))
 	case "gc":
 		update(icebergtable.NewSetPropertiesUpdate(iceberg.Properties{"gc.enabled": rest}))
+	case "set":
+		key, value, _ := strings.Cut(rest, " ")
+		update(icebergtable.NewSetPropertiesUpdate(iceberg.Properties{key: value}))
 	case "rollback":
 		parent := *must(engine.Table(ctx, storyTable)).CurrentSnapshot().ParentSnapshotID
 		update(icebergtable.NewSetSnapshotRefUpdate(icebergtable.MainBranch, parent, icebergtable.BranchRef, 0, 0, 0))

@@ -41,18 +41,25 @@ type survey struct {
 
 // Ask surveys a table.
 func Ask(space *spill.Space, in Input) (q Questions, err error) {
-	var lineage history.Lineage
+	var (
+		lineage    history.Lineage
+		unreadable error
+	)
 	if in.Metadata != nil {
-		// A lineage that cannot be read refuses the table when it is planned.
-		lineage, _ = history.LineageOf(in.Metadata)
+		lineage, unreadable = history.LineageOf(in.Metadata)
+	}
+	if unreadable != nil {
+		// The plan refuses such a table, so it is only described.
+		in.Mode, in.Repartitions = Append, false
 	}
 	p, err := newProvenance(&in, lineage)
 	if err == nil {
 		q.survey, err = p.survey(space, spill.Run[Note]{})
 	}
-	if err == nil {
-		q.Unlisted, err = q.survey.unlisted(space)
+	if err != nil || unreadable != nil {
+		return q, err
 	}
+	q.Unlisted, err = q.survey.unlisted(space)
 	if err == nil {
 		q.Suspects, q.Footers, err = q.survey.suspects(space)
 	}
