@@ -90,6 +90,8 @@ func TestANewFileUnderARetiredNameIsNotTakenForTheOldOne(t *testing.T) {
 	check.Equal(t, "the error rows", c.codes(c.plan()), []string{"a/1 possibly_retired"})
 
 	c.acceptPossiblyRetired = true
+	check.Equal(t, "the error rows while an expiry would delete it", c.codes(c.plan()), []string{"a/1 path_marked_deleted"})
+	c.Python("a", "table.transaction().set_properties({'gc.enabled': 'false'}).commit_transaction()")
 	c.register()
 	c.acceptPossiblyRetired = false
 	c.recovers("a")
