@@ -82,10 +82,7 @@ func (s *shape) addSpec(stored iceberg.PartitionSpec) {
 	if err != nil {
 		return
 	}
-	types := make([]column.Type, len(resolved.Fields))
-	for i := range types {
-		types[i] = resolved.Fields[i].Type()
-	}
+	types := resolved.Types()
 	s.specs[resolved.ID] = &spec{Spec: resolved, types: types}
 }
 

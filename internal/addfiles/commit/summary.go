@@ -7,7 +7,6 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/manifest"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -114,10 +113,7 @@ func (c *Committer) changedPartitions(losing map[partition]struct{}) (int, error
 		return c.plan.AddedPartitions, nil
 	}
 	spec := c.plan.Shape.Spec
-	types := make([]column.Type, len(spec.Fields))
-	for i := range spec.Fields {
-		types[i] = spec.Fields[i].Type()
-	}
+	types := spec.Types()
 	var key []byte
 	err := c.plan.Additions.Each(func(a *plan.Addition) error {
 		key = manifest.AppendPartitionKey(key[:0], types, a.Tuple)

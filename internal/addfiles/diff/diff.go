@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
@@ -172,7 +171,7 @@ func (c *comparison) respell(space *spill.Space, p part, unlisted *spill.Sorter[
 			case trace.Whereabouts == source.Listed, entry.IsDeleteFile:
 			case trace.Whereabouts == source.Elsewhere || !p.live:
 				c.diff.HasOtherFiles = true
-				c.diff.HasExternalFiles = c.diff.HasExternalFiles || trace.Whereabouts == source.Elsewhere && !c.isInTableLocation(entry.Key())
+				c.diff.HasExternalFiles = c.diff.HasExternalFiles || trace.Whereabouts == source.Elsewhere && !location.Within(c.TableLocation, entry.Key())
 			default:
 				return cmp.Or(add(entry), unlisted.Add(c.recordOf(trace)))
 			}
@@ -191,11 +190,6 @@ func (c *comparison) recordOf(trace source.Trace) source.File {
 		}
 	}
 	return f
-}
-
-func (c *comparison) isInTableLocation(path string) bool {
-	home := strings.TrimSuffix(c.TableLocation, "/") + "/"
-	return strings.HasPrefix(path, home) || strings.HasPrefix(path, location.Respell(home, path))
 }
 
 // classify gives the same answer in whatever order the entries come.

@@ -150,6 +150,15 @@ func (s Spec) Terms() []string {
 	return terms
 }
 
+// Types are those of the fields' values.
+func (s Spec) Types() []column.Type {
+	types := make([]column.Type, len(s.Fields))
+	for i := range s.Fields {
+		types[i] = s.Fields[i].Type()
+	}
+	return types
+}
+
 // Has reports whether a field has this name.
 func (s Spec) Has(name string) bool {
 	return slices.ContainsFunc(s.Fields, func(f PartitionField) bool { return f.Name == name })

@@ -65,7 +65,7 @@ func (p *provenance) originOf(it *item) origin {
 		return edit
 	case it.listed && (s != nil || !it.live):
 		return fromLake
-	case !p.isInDataFolder(path) && (it.listed || !isIn(p.in.Metadata.Location(), path) || p.in.isCovered(path)):
+	case !p.isInDataFolder(path) && (it.listed || !location.Within(p.in.Metadata.Location(), path) || p.in.isCovered(path)):
 		return fromLake
 	case s != nil:
 		return insert
@@ -84,16 +84,13 @@ func (p *provenance) mayBeInsert(it *item) bool {
 	return it.live && it.tag == 0 && !history.IsOurs(p.snapshots[it.AddedBy]) && p.isInDataFolder(it.Key())
 }
 
-func (p *provenance) isInDataFolder(path string) bool { return isIn(DataFolder(p.in.Metadata), path) }
+func (p *provenance) isInDataFolder(path string) bool {
+	return location.Within(DataFolder(p.in.Metadata), path)
+}
 
 // DataFolder is where engines write a table's files.
 func DataFolder(metadata table.Metadata) string {
 	return metadata.Properties().Get("write.data.path", strings.TrimSuffix(metadata.Location(), "/")+"/data")
-}
-
-func isIn(folder, path string) bool {
-	folder = strings.TrimSuffix(folder, "/") + "/"
-	return strings.HasPrefix(path, folder) || strings.HasPrefix(path, location.Respell(folder, path))
 }
 
 // claims reports whether a lake's file without a tag is this source's.

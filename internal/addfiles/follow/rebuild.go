@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	orOverwrite = `Restore the file, or set mode = "overwrite" to make the table exactly the source`
-	onlyCopy    = "it has compacted files whose originals snapshot expiry has deleted, or may have, so that they are the only copy of their rows. " +
+	originalsExpired = "snapshot expiry has deleted, or may have, the originals of other rows there"
+	orOverwrite      = `Restore the file, or set mode = "overwrite" to make the table exactly the source`
+	onlyCopy         = "it has compacted files whose originals snapshot expiry has deleted, or may have, so that they are the only copy of their rows. " +
 		`Use mode = "mirror", or delete those rows with a query engine first`
 )
 
@@ -83,7 +84,7 @@ func (d *decider) whyNot(c *census) string {
 // whyNotAll is the same for the whole table, and takes in the files that only the record knows.
 func (d *decider) whyNotAll() string {
 	if d.past.verdict == doubtful || d.past.absorbed > 0 {
-		return "snapshot expiry has deleted, or may have, the originals of other rows there"
+		return originalsExpired
 	}
 	whole := d.census.whole
 	whole.hasExpired = whole.hasExpired || d.past.isHidden
@@ -100,7 +101,7 @@ func (d *decider) whyNotPure(c *census, rows int64) string {
 	case c.hasExpired && (d.isEdited() || d.hasUnseenCommits()):
 		return "an engine may have changed rows there in a commit that has expired"
 	case c.compactionRows > rows && (d.past.absorbed > 0 || d.past.verdict == doubtful):
-		return "snapshot expiry has deleted, or may have, the originals of other rows there"
+		return originalsExpired
 	case c.compactionRows != rows:
 		return "the compacted files do not have just the rows of the source's files"
 	}

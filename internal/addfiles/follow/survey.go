@@ -5,6 +5,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -144,7 +145,7 @@ func (s *survey) takeUnlisted(entries spill.Run[diff.Entry], live bool, add func
 		switch path, table := e.Key(), s.in.Source; {
 		case !it.isLakeFile() || !s.in.isRouted(path):
 			it.standing = unnamed
-		case live || table.Folder != "" && !isIn(table.Folder, path):
+		case live || table.Folder != "" && !location.Within(table.Folder, path):
 			it.standing = unexamined
 		case table.Complete:
 			it.standing = gone
@@ -165,7 +166,7 @@ func (s *survey) take(it *item, add func(item) error) error {
 		tag = s.owner.Tag
 		if !it.live || !s.hasOwn {
 			s.hasOwn = true
-			s.isAmongOrphans = s.isAmongOrphans || isIn(s.in.Metadata.Location(), it.Key())
+			s.isAmongOrphans = s.isAmongOrphans || location.Within(s.in.Metadata.Location(), it.Key())
 		}
 	}
 	switch {

@@ -95,6 +95,12 @@ func Respell(stored, prefix string) string {
 	return location
 }
 
+// Within reports whether a location lies below a folder, which may be spelled with another scheme for the same store.
+func Within(folder, location string) bool {
+	folder = strings.TrimSuffix(folder, "/") + "/"
+	return strings.HasPrefix(location, folder) || strings.HasPrefix(location, Respell(folder, location))
+}
+
 func splitAzure(location string) (container, root, key string) {
 	if !strings.HasPrefix(location, "abfs") && !strings.HasPrefix(location, "wasb") {
 		return "", "", ""

@@ -63,8 +63,6 @@ type Input struct {
 	HidesBranches bool
 	// Clock is the time by which snapshots are due to expire.
 	Clock time.Time
-	// HasExternalFiles and HasOtherFiles are those of the diff.
-	HasExternalFiles, HasOtherFiles bool
 	// Now tells which files are dated in the future. It bears on the watermark alone.
 	Now time.Time
 }

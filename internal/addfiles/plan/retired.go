@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"strings"
 	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -29,12 +28,8 @@ func (p *planner) possiblyRetired(f *inspect.File) *finding.Finding {
 		return finding.New(finding.PossiblyRetired,
 			"part of the table's history has expired, and a file last modified by %s may have been registered and then compacted or deleted",
 			time.Unix(0, bound).UTC().Format(time.RFC3339))
-	case f.Facts.Schema != nil && f.Facts.Schema.HasIDs && strings.HasPrefix(f.Path, p.dataFolder(f.Path)):
+	case f.Facts.Schema != nil && f.Facts.Schema.HasIDs && location.Within(follow.DataFolder(p.Metadata), f.Path):
 		return writtenByEngine
 	}
 	return nil
-}
-
-func (p *planner) dataFolder(like string) string {
-	return location.Respell(strings.TrimSuffix(follow.DataFolder(p.Metadata), "/")+"/", like)
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
@@ -119,15 +118,7 @@ func (p *planner) partitionByFolder(f *inspect.File) string {
 	if problem != nil {
 		return follow.AnyPartition
 	}
-	return string(manifest.AppendPartitionKey(nil, p.partitionTypes(), tuple))
-}
-
-func (p *planner) partitionTypes() []column.Type {
-	types := make([]column.Type, len(p.shape.Spec.Fields))
-	for i := range types {
-		types[i] = p.shape.Spec.Fields[i].Type()
-	}
-	return types
+	return string(manifest.AppendPartitionKey(nil, spec.Types(), tuple))
 }
 
 // holdBack returns the additions that have to wait.
@@ -136,7 +127,7 @@ func (p *planner) holdBack(additions spill.Run[Addition]) (held failures, err er
 	if err := p.awaitReplacements(); err != nil || len(holds.Partitions)+len(holds.Folders)+len(p.waiting.Partitions) == 0 {
 		return held, err
 	}
-	types := p.partitionTypes()
+	types := p.shape.Spec.Types()
 	held.rows, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
 		return spill.Join(additions, p.Follow.Changes, func(a *Addition, own []follow.Change) error {
 			partition := string(manifest.AppendPartitionKey(nil, types, a.Tuple))

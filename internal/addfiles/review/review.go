@@ -51,7 +51,7 @@ type Table struct {
 	Removals spill.FileSet `json:"removals,omitempty"`
 	// IsEmpty is set if the table is no concern of this registration any more. Such a table is never saved.
 	IsEmpty bool `json:"-"`
-	// Newest is the latest modification time in those two sets, in Unix nanoseconds.
+	// Newest is the latest modification time in Additions and Others, in Unix nanoseconds.
 	Newest int64 `json:"newest,omitempty"`
 }
 
