@@ -2,9 +2,13 @@
 
 import hashlib
 import json
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
+import pyarrow.orc
+import pyarrow.parquet
 import pytest
 from harness import direct
 from harness.company import LAKE
@@ -13,10 +17,12 @@ from harness.judge import Exam, Readers, judge_others
 from harness.lake import write
 from harness.manifests import data_files
 from harness.readers.pyiceberg import PyIcebergReader
-from harness.site import ROOT, diagnostics
+from harness.site import ROOT, diagnostics, environment, plan_alone, run_terraform, tool
+from pyiceberg.catalog.sql import SqlCatalog
 
 EXAMPLE = ROOT / "examples/guides/company-lake/main.tf"
 GUIDE = ROOT / "templates/guides/company-lake.md.tmpl"
+RECIPES = ROOT / "examples/guides/recipes"
 NO_RESOURCE = {"none": {"count": 0, "path_pattern": "none/**", "table": "none.none"}}
 
 
@@ -84,6 +90,72 @@ def test_the_guide_has_the_figures(site, lake):
     assert said in GUIDE.read_text()
     stated = int(GUIDE.read_text().split("% of the lake's bytes")[0].split()[-1])
     assert abs(100 * share - stated) < 2
+
+
+def test_pasting_what_the_summary_gives_brings_every_table_in(lake, tmp_path):
+    arguments = {
+        "path_pattern": f'path_pattern = "{lake}/{{system}}/{{table}}/**"',
+        "table": 'table = "{system}.{table}"',
+    }
+    summaries = []
+    for _ in range(3):
+        shown = plan_alone(tmp_path, "\n".join(arguments.values()))
+        summaries.append(re.search(r"^Warning: 33 tables: .*", "\n".join(shown.splitlines()[-80:]), re.M | re.S)[0])
+        block = summaries[-1].partition("Put this in the resource")[2].replace("# ", "")
+        arguments |= {m[1]: m[0] for m in re.finditer(r"^  (\w+) = (?:\{\n.*?^  \}|[^\n]*)", block, re.M | re.S)}
+
+    def without_sizes(text):
+        return re.sub(r"[\d.]+ KiB|\s+", " ", text).split()
+
+    for quoted in re.search(r"```text\n(.*?)```", GUIDE.read_text(), re.S)[1].split("...\n"):
+        assert " ".join(without_sizes(quoted)) in " ".join(without_sizes(summaries[0])), summaries[0]
+    named = set(re.findall(r"\w+[./][\w.-]+", summaries[0].partition("Blocked.")[2]))
+    assert len(named & {name if "." in name else name.replace("/", ".") for name in LAKE}) == len(LAKE)
+    assert "33 tables: 31 ready, 2 need a look, 0 blocked" in summaries[-1], summaries[-1]
+    assert "files with errors" not in shown
+
+
+def test_the_recipes_bring_in_their_lakes_on_a_schedule_without_state(lake, tmp_path):
+    layouts = {
+        "sales": "warehouse/sales.db",
+        "legacy": "warehouse/legacy.db",
+        "topics": "topics",
+        "firehose": "firehose",
+        "HR": "dms/HR",
+        "rds": "my-export/shop",
+        "science": "science",
+    }
+    for folder, place in layouts.items():
+        shutil.copytree(lake / folder, tmp_path / "lake" / place, ignore=shutil.ignore_patterns("readings"))
+    employees = tmp_path / "lake/dms/HR/EMPLOYEES"
+    shutil.copy(employees / "LOAD00000001.parquet", employees / "20240101-101010123.parquet")
+    (tmp_path / "lake/my-export/export_info_my-export.json").write_text("{}")
+    recipes = "".join(path.read_text() for path in RECIPES.glob("*.tf")).replace("s3://lake/", "lake/")
+    (tmp_path / "main.tf").write_text(EXAMPLE.read_text().split("\n}\n", 1)[0] + "\n}\n" + recipes)
+
+    def rows_after_a_run():
+        run_terraform(tmp_path, "validate")
+        env = environment(tmp_path) | {"TERRAFORM": str(tool("terraform")), "TF_CLI_ARGS": "-no-color"}
+        done = subprocess.run([RECIPES / "schedule.sh"], cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        assert set(re.findall(r"Warning: (.*)", re.sub(r"Warning: .* 0 need a look, 0 blocked", "", done.stdout))) == {
+            "Using the embedded catalog"
+        }
+        catalog = SqlCatalog("default", uri=f"sqlite:///{tmp_path}/iceberg-catalog/catalog.db")
+        tables = [name for space in catalog.list_namespaces() for name in catalog.list_tables(space)]
+        return {".".join(name): len(catalog.load_table(name).scan().to_arrow()) for name in tables}
+
+    expected = {}
+    for name, folder in LAKE.items():
+        if name.split("/")[0] in layouts and name != "science/readings":
+            table = folder.table.replace("topics.", "kafka.").replace("rds.", "shop.")
+            reader = pyarrow.orc.read_table if name == "legacy/shipments" else pyarrow.parquet.ParquetFile
+            expected[table] = sum(
+                getattr(file, "metadata", file).num_rows for file in map(reader, files_of(lake / name))
+            )
+    assert rows_after_a_run() == expected
+    shutil.copy(employees / "LOAD00000001.parquet", employees / "LOAD00000002.parquet")
+    assert rows_after_a_run() == expected | {"hr.employees": 2 * expected["hr.employees"]}
 
 
 def test_the_audit_passes_and_finds_a_changed_copy(site, lake):

@@ -1,4 +1,4 @@
-# What `make demo` applies. With no provider block, the embedded catalog in ./iceberg-catalog serves.
+# What `make demo` applies. With no provider block, tables go to the embedded catalog in ./iceberg-catalog.
 terraform {
   required_providers {
     iceberg = { source = "terraform.local/addfiles/iceberg" }
@@ -10,4 +10,5 @@ resource "iceberg_file_registration" "lake" {
   table        = "default.{table}"
   as_of        = plantimestamp()
   errors_file  = "errors.jsonl"
+  report_file  = "plan.html"
 }

@@ -33,7 +33,8 @@ func TestValidateRejectsOnTheRightArgument(t *testing.T) {
 		{"an unknown kind of evolution", "{t}/**", "db.{t}", `schema_evolution = ["drop_columns"]`, "schema_evolution", "add_columns"},
 		{"a partition field that does not parse", "{t}/**", "db.{t}", `partition_fields = ["bucket(id, 0)"]`, "partition_fields", "bucket(id, 0)"},
 		{"a sort field that does not parse", "{t}/**", "db.{t}", `sort_fields = ["void(id)"]`, "sort_fields", "void"},
-		{"a format version that does not exist", "{t}/**", "db.{t}", "format_version = 4", "format_version", "between 1 and 3, got: 4"},
+		{"a format version that does not exist", "{t}/**", "db.{t}", "format_version = 4", "format_version", "write a whole number from 1 to 3"},
+		{"a format version with a fraction", "{t}/**", "db.{t}", "format_version = 2.5", "format_version", "2.5 cannot be used: write a whole number"},
 		{"a cut-off that is no time", "{t}/**", "db.{t}", `as_of = "yesterday"`, "as_of", "yesterday"},
 	}
 	// One run judges them all, each as a resource and as a data source.

@@ -42,6 +42,10 @@ type report struct {
 	Errors       []laketest.ErrorRow `json:"errors"`
 	ErrorCount   int                 `json:"error_count"`
 	SkippedCount int                 `json:"skipped_count"`
+
+	ErrorsByCode  map[string]int                           `json:"errors_by_code"`
+	BlockedTables []string                                 `json:"blocked_tables"`
+	SchemaChanges []struct{ Table, Action, Column string } `json:"schema_changes"`
 }
 
 type reportRow struct {

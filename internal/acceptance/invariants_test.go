@@ -70,13 +70,14 @@ func errorsAreReportedEverywhere(t *testing.T, s *laketest.Site, o outcome) {
 	check.Equal(t, "file_errors", o.state.FileErrors, len(o.applyErrors))
 
 	var phrases []string
-	perTable := map[string]int{}
+	perTable, perCode := map[string]int{}, map[string]int{}
 	for _, e := range o.applyErrors {
 		tableless := e.Code == "unmatched_path" || e.Code == "bad_table_name"
 		if e.File != s.Lake.Location(s.Path(e.File)) || e.Error == "" || tableless != (e.Table == "") {
 			t.Errorf("incomplete error row: %+v", e)
 		}
 		perTable[e.Table]++
+		perCode[e.Code]++
 		phrases = append(phrases, e.Code)
 	}
 	if !slices.IsSortedFunc(o.applyErrors, func(a, b laketest.ErrorRow) int {
@@ -84,8 +85,12 @@ func errorsAreReportedEverywhere(t *testing.T, s *laketest.Site, o outcome) {
 	}) {
 		t.Errorf("error rows are not ordered by table and path: %+v", o.applyErrors)
 	}
+	for _, byCode := range []map[string]int{o.planned.ErrorsByCode, o.state.ErrorsByCode, o.report.ErrorsByCode} {
+		check.Equal(t, "errors_by_code", byCode, perCode)
+	}
 	for name, entry := range o.state.Tables {
 		check.Equal(t, name+": file_errors", entry.FileErrors, perTable[name])
+		check.Equal(t, name+" is in blocked_tables", slices.Contains(o.report.BlockedTables, name), entry.Status != "registered")
 	}
 	for name, reason := range o.state.RefusedTables {
 		phrases = append(phrases, name, reason)
@@ -212,6 +217,15 @@ func applyDidWhatTheReportSaid(t *testing.T, name string, o outcome) {
 		return slices.Compact(sorted(kept))
 	}
 	check.Equal(t, name+": columns announced and changed", targets(made), targets(announced))
+	if !created {
+		var typed []string
+		for _, c := range o.report.SchemaChanges {
+			if c.Table == name {
+				typed = append(typed, c.Action+" "+c.Column)
+			}
+		}
+		check.Equal(t, name+": schema_changes", sorted(typed), sorted(targets(made)))
+	}
 	for _, change := range made {
 		check.Mentions(t, name+": the announced changes", strings.Join(announced, "\n"), change)
 		check.Mentions(t, name+": the planned report", o.planned.Tables[name].Report, change)

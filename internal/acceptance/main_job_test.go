@@ -50,14 +50,14 @@ func mainJob(on ...laketest.Backend) scenario {
 			"orders": {
 				files:   []string{"orders/part-0.parquet", "orders/part-1.parquet", "orders/part-2.parquet"},
 				columns: "id long, amount decimal(9,2), coupon string",
-				report:  []string{"2 schemas: 2 allowed (3 files)"},
+				report:  []string{"2 schemas: s340b5c (2 files), se44241 (1 file)", "coupon string (in 1 of 3 files)"},
 				filters: map[string]int{"id >= 3": 2, "amount < 0.00": 1, "coupon IS NULL": 3},
 			},
 			"events": {
 				files:      []string{"events/day=2024-01-15/part-0.parquet", "events/day=2024-01-16/part-0.parquet"},
 				columns:    "id long, kind string, day date",
 				partitions: []string{"identity(day)"},
-				report:     []string{"1 unreadable"},
+				report:     []string{"1 file (corrupt_file): it begins as Parquet but has no footer"},
 				filters:    map[string]int{"day = '2024-01-15'": 2},
 			},
 			"payments": refused(`column "amount" is string, but long in`, "$LAKE/payments/part-2.parquet"),

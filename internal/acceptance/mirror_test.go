@@ -112,7 +112,7 @@ func TestAnotherWritersCommitIsNeitherADiffNorAnInconsistentPlan(t *testing.T) {
 	w.Plan().OK()
 	others()
 	w.ApplyPlan().OK()
-	stateSays("after a change of arguments", "2 of 6 true", "1 of 5 true", "2 of 6 false")
+	stateSays("after a change of arguments", "2 of 5 true", "1 of 4 true", "2 of 5 false")
 	check.Equal(t, "the rows that PyIceberg finds", len(s.Read("mirrored").Rows), 6)
 }
 

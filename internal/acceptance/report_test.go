@@ -48,7 +48,7 @@ func TestReport(t *testing.T) {
 					{fresh, "schema", longKey, long, 2, nil, true, "", true},
 					{fresh, "schema", requiredKey, required, 1, nil, true, "", true},
 					{fresh, "create", "", both, 3, []string{"create optional id long", "create optional v string"}, true, "", true},
-					{fresh, "unreadable", "", "", 1, nil, false, "no schema could be read; these files become errors", true},
+					{fresh, "unreadable", "", "", 1, nil, false, "1 file (corrupt_file): it begins as Parquet but has no footer", true},
 					{fresh, "unchecked", "", "", 1, nil, false, "ORC and Avro files are checked only if formats names them; these files become errors", true},
 					{fresh, "summary", "", "", 5, []string{"2 schemas: 2 allowed (3 files); 1 unreadable; 1 unchecked"}, true, "2 files go to errors", true},
 					{old, "schema", bothKey, both, 1, []string{"relax id to optional", "promote id int to long", "add optional v string"}, true, "", false},
@@ -59,6 +59,9 @@ func TestReport(t *testing.T) {
 				}
 				for i, got := range o.report.Rows {
 					phrases := append(slices.Clone(got.Changes), got.RowType)
+					if got.RowType == "summary" {
+						phrases = phrases[1:] // The text has no need of the counts.
+					}
 					if got.SchemaKey != "" {
 						phrases = append(phrases, got.SchemaKey)
 					}

@@ -82,7 +82,7 @@ func TestSchemasFoldIntoExistingTables(t *testing.T) {
 			errors: map[string]string{"t/a": "schema_incompatible", "t/b": "table_refused", "t/c": "table_refused"},
 		}, {
 			arguments: `on_incompatible_schema = "skip_files"`,
-			tables:    map[string]want{"t": {files: []string{"t/b", "t/c"}, columns: "id long, x int", report: []string{"1 incompatible"}}},
+			tables:    map[string]want{"t": {files: []string{"t/b", "t/c"}, columns: "id long, x int", report: []string{`column "x" is string, but int in another file schema`}}},
 			errors:    map[string]string{"t/a": "schema_incompatible"},
 		}},
 	}, {
@@ -205,9 +205,9 @@ func TestCreation(t *testing.T) {
 				"new/cut":     cutOff(ids(1)), "new/unsigned": parquet("id uint64", row{1}), "new/text": laketest.Raw("id\n1\n2\n3\n4\n5\n6\n"),
 			},
 			tables: map[string]want{
-				"mixed": {files: []string{"mixed/good"}, columns: "id long", report: []string{"5 unreadable"}},
+				"mixed": {files: []string{"mixed/good"}, columns: "id long", report: []string{"2 files (corrupt_file)", `column "ts" has nanosecond timestamps`}},
 				"old":   {},
-				"new":   {status: "not_created", report: []string{"the table is missing and no file can create it"}},
+				"new":   {status: "not_created", report: []string{"the table is not created, since none of its files can go in"}},
 			},
 			errors: map[string]string{
 				"mixed/cut": "corrupt_file", "mixed/empty": "corrupt_file", "mixed/text.parquet": "unknown_format",

@@ -72,7 +72,7 @@ func failAll(reviewed *review.Review, err error) Outcomes {
 
 // apply is the gate: every table has its verdict before the first commit.
 func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review) Outcomes {
-	outcomes, files := Outcomes{}, 0
+	outcomes, files, copies := Outcomes{}, 0, 0
 	var ready []table
 	for _, t := range tables {
 		shown := reviewed.Tables[t.listed.Name]
@@ -83,7 +83,7 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 		if err == nil && t.plan.HasWork() {
 			t.admission.Admits, t.admission.Releases = reviewed.Adds, reviewed.Removes
 			ready = append(ready, t)
-			files += t.plan.Additions.Len()
+			files, copies = files+t.plan.Additions.Len(), copies+int(t.plan.Copied.Files)
 		}
 		outcomes[t.listed.Name] = r.outcome(t, shown, t.plan.SnapshotID, err)
 	}
@@ -94,6 +94,12 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 	openErr := r.catalog.EnableWrites(ctx)
 	committing := report.StartMeter(r.Progress, "committing", files)
 	defer committing.Stop()
+	options := commit.Options{Catalog: r.catalog, Lake: r.lake.Stores, Copying: r.copying, Listings: r.cache, Space: r.space, Written: committing.Add}
+	if copies > 0 {
+		copying := report.StartMeter(r.Progress, "copying", copies)
+		defer copying.Stop()
+		options.Copied = copying.Add
+	}
 	var (
 		mu   sync.Mutex
 		pool errgroup.Group
@@ -104,7 +110,7 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 			var snapshotID int64
 			shown, err := reviewed.Tables[t.listed.Name], errors.Join(context.Cause(ctx), openErr)
 			if err == nil {
-				t, snapshotID, err = r.commit(ctx, t, shown, committing.Add)
+				t, snapshotID, err = r.commit(ctx, t, shown, commit.New(options))
 			}
 			outcome := r.outcome(t, shown, snapshotID, err)
 			if err == nil {
@@ -128,8 +134,7 @@ func (t table) checkAgainst(shown *review.Table) error {
 }
 
 // commit goes back to the history each time that the table has moved, and on for as long as the new plan passes the gate.
-func (r *run) commit(ctx context.Context, t table, shown *review.Table, written func(files int)) (last table, snapshotID int64, err error) {
-	committer := commit.New(commit.Options{Catalog: r.catalog, Lake: r.lake.Stores, Copying: r.copying, Listings: r.cache, Space: r.space, Written: written})
+func (r *run) commit(ctx context.Context, t table, shown *review.Table, committer *commit.Committer) (last table, snapshotID int64, err error) {
 	panicked := finding.Guarded(func() error {
 		var result commit.Result
 		result, err = committer.Commit(ctx, t.plan, t.base)

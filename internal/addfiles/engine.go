@@ -62,7 +62,7 @@ func NewOn(settings config.Settings, ground Ground) *Engine {
 type Job struct {
 	config.Spec
 	Identity source.Identity
-	// Progress, if set, is called every few seconds, and when a phase ends.
+	// Progress, if set, is called several times a second, and when a phase ends.
 	Progress func(report.Progress)
 }
 
@@ -91,7 +91,7 @@ func (e *Engine) open(ctx context.Context, job Job, space *spill.Space, began ti
 	}
 	stores, inWarehouse := e.ground.storesFor(job, opened)
 	dir := cache.Dir(e.settings.CacheDir)
-	own := slices.DeleteFunc([]string{job.ErrorsFile, e.settings.Catalog.SQLiteFile, e.settings.CacheDir}, func(path string) bool { return path == "" })
+	own := slices.DeleteFunc([]string{job.ErrorsFile, job.ReportFile, e.settings.ProgressFile, e.settings.Catalog.SQLiteFile, e.settings.CacheDir}, func(path string) bool { return path == "" })
 	return &run{
 		Job: job, catalog: opened, cache: dir, redactor: e.redactor, space: space, copying: e.copying, began: began, lakeIsApart: len(e.settings.Lake) > 0,
 		lake:    listing.Lake{Router: job.Router, Stores: stores, InWarehouse: inWarehouse, Redactor: e.redactor, Space: space, OwnFiles: own},

@@ -28,12 +28,13 @@ func (r *run) decideOrRefuse(ctx context.Context, t table, overrule *finding.Fin
 func uncounted(int) {}
 
 func (r *run) planningFailed(err error) *finding.Finding {
-	return finding.New(finding.TableRefused, "planning it failed: %s", r.redactor.Text(err))
+	return finding.New(finding.TableRefused, "planning it failed: %s", r.redactor.Text(err)).About("Planning failed")
 }
 
 // refuseUnloaded takes all files of a table that could not be read for new, so that each gets an error row.
 func (r *run) refuseUnloaded(t table, err error) table {
-	why := finding.New(finding.TableRefused, "the catalog failed for it: %s", strings.TrimSpace(finding.Sentence(r.redactor.Text(err))+" "+r.catalog.Hint(err)))
+	why := finding.New(finding.TableRefused, "the catalog failed for it: %s", strings.TrimSpace(finding.Sentence(r.redactor.Text(err))+" "+r.catalog.Hint(err))).
+		About("The catalog failed to load the table")
 	var overflow *spill.Error
 	if errors.As(err, &overflow) {
 		why = r.planningFailed(overflow)

@@ -15,6 +15,7 @@ import (
 type Refresh struct {
 	// Preview has no Review if the scan failed.
 	Preview
+	// Began is zero if it found nothing new. It stands in for a missing as_of.
 	Began source.Cutoff
 	// Spec is what was scanned, and SameSpec is set if the plan's differs from it at most in as_of.
 	Spec     config.Spec
@@ -41,17 +42,24 @@ func (e *Engine) Revise(ctx context.Context, job Job, refresh Refresh) (Preview,
 	if err != nil {
 		return Preview{}, err
 	}
-	revised := Preview{Review: refresh.Review.With(again.Review), Errors: maps.Clone(refresh.Errors)}
-	if revised.Errors != nil {
-		for name := range late {
+	revised := Preview{Review: refresh.Review.With(again.Review), Errors: maps.Clone(refresh.Errors), Details: maps.Clone(refresh.Details)}
+	for name := range late {
+		if revised.Errors != nil {
 			revised.Errors[name] = again.Errors[name]
+		}
+		if revised.Details != nil {
+			revised.Details[name] = again.Details[name]
 		}
 	}
 	return revised, nil
 }
 
 func (e *Engine) rescan(ctx context.Context, job Job, refresh Refresh, only map[string]string) (Preview, error) {
-	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf.Earlier(refresh.Began), Only: only, Remembered: refresh.Tables}, diff.Admission{Admits: refresh.admits(job)})
+	cutoff := job.AsOf
+	if cutoff.IsZero() {
+		cutoff = refresh.Began
+	}
+	s, err := e.scan(ctx, job, source.Selection{AsOf: cutoff, Only: only, Remembered: refresh.Tables}, diff.Admission{Admits: refresh.admits(job)})
 	if err != nil {
 		return Preview{}, err
 	}
@@ -82,6 +90,7 @@ func (e *Engine) ErrorsOf(ctx context.Context, job Job, reviewed *review.Review)
 	if len(troubled) == 0 && len(reviewed.Unrouted) == 0 {
 		return report.Errors{}, nil
 	}
+	job.ReportFile = "" // Its details are not needed.
 	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: troubled}, diff.Admission{Admits: reviewed.Saw})
 	if err != nil {
 		return nil, err

@@ -24,6 +24,8 @@ type Preview struct {
 	Review *review.Review
 	// Errors has every error row. It is nil where a saved review had to do, which only counts them.
 	Errors report.Errors
+	// Details are for report_file, and nil if there is none, or if a saved review had to do.
+	Details map[string]report.Detail
 }
 
 // Scan is a dry run that can be applied as it is. It holds memory until it is closed, and no connection.
@@ -80,11 +82,13 @@ func reachedCatalog(t table) bool { return t.base != nil || !catalog.Unreachable
 func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftovers, selection source.Selection) (*Scan, error) {
 	traits := r.catalog.Traits()
 	parts := review.Scan{
-		Tables: map[string]*review.Table{}, Leftovers: leftovers, AsOf: selection.AsOf,
+		Tables: map[string]*review.Table{}, Leftovers: leftovers, Roots: []string{r.Router.Prefix(), r.WorkDir + "/"}, AsOf: selection.AsOf, Late: map[string]int{},
 		ForbidsOutsideFiles: traits.ForbidsOutsideFiles, UnsafeCommits: traits.UnsafeCommits,
 	}
 	for _, t := range tables {
-		parts.Late += t.decision.Late.Len()
+		if late := t.decision.Late.Len(); late > 0 {
+			parts.Late[t.listed.Name] = late
+		}
 		parts.Skipped += t.decision.Skipped + t.own.Own.Len()
 		if t.decision.Predecessor != "" {
 			parts.Predecessors = append(parts.Predecessors, t.decision.Predecessor)
@@ -97,7 +101,7 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 	}
 	if selection.Only == nil {
 		tables = slices.DeleteFunc(tables, r.isEmpty)
-		parts.Overridden = r.Overrides
+		parts.Overridden, parts.EmptyOverrides = r.Overrides, r.EmptyOverrides
 	}
 	twins := plan.Twins(plansOf(tables), traits.FoldsCase)
 	overlaps := plan.Overlaps(plansOf(tables), lakesOf(tables))
@@ -113,7 +117,10 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 			return nil, ctx.Err()
 		}
 		if r.catalog.VendsCredentials() && t.addsFromOutside() {
-			parts.Unreachable = append(parts.Unreachable, name)
+			t.review.Warnings = t.review.Warnings.With(review.Unreachable)
+		}
+		if len(leftovers.Misnamed) > 0 {
+			t.review.Brief.Normalized = r.normalizedName(t)
 		}
 		t.review.IsEmpty = r.isEmpty(t)
 		tables[i], parts.Tables[name] = t, t.review
@@ -121,7 +128,22 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 		parts.Skipped += t.plan.Evidence.Counts.Skipped
 	}
 	shown, err := parts.Review()
-	return &Scan{Preview: Preview{Review: shown, Errors: rows}, Plans: plansOf(tables), tables: tables, space: r.space, began: r.began}, err
+	s := &Scan{Preview: Preview{Review: shown, Errors: rows}, Plans: plansOf(tables), tables: tables, space: r.space, began: r.began}
+	if err == nil && r.ReportFile != "" {
+		s.Details, err = report.DetailsOf(s.Plans, leftovers.Unrouted)
+	}
+	return s, err
+}
+
+// normalizedName is "" if normalize_table_names would not change the table's.
+func (r *run) normalizedName(t table) string {
+	if t.listed.Files.Len() == 0 {
+		return ""
+	}
+	if first, err := t.listed.Files.At(0); err == nil && r.Router.NormalizedName(first.Path) != t.listed.Name {
+		return r.Router.NormalizedName(first.Path)
+	}
+	return ""
 }
 
 // isEmpty reports whether a table has no file of the source, and cannot lose any either.

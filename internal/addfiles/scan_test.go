@@ -19,6 +19,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
@@ -183,7 +184,8 @@ func TestTheTraitsOfACatalogShowInThePlan(t *testing.T) {
 		w.put("A/1", "a/1", "b/1")
 		r := w.plan().Review
 		w.want("the plan", gist(r), "A refused 0+0, a refused 0+0, b registered 0+1")
-		w.want("the warnings", fmt.Sprint(r.Warnings[0].Code, r.Warnings[1:]), "unused_override[{files_outside_table Inside.} {unsafe_catalog Unsafe.}]")
+		w.want("the warnings", fmt.Sprint(r.Warnings[0].Code, " ", r.Warnings[1].Code, r.Warnings[2:]), fmt.Sprint("unused_override empty_override",
+			finding.Warnings{{Code: "files_outside_table", Text: "All tables: Inside."}, {Code: "unsafe_catalog", Text: "All tables: Unsafe."}}))
 	})
 }
 

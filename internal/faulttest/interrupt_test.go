@@ -4,6 +4,7 @@ package faulttest
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -44,14 +45,12 @@ type moment struct {
 	name           string
 	match          proxy.Match
 	storage, lands bool
-	// planning is set if Terraform is still planning then.
-	planning bool
 }
 
 func TestAStoppedApplyLeavesWholeTablesAndTheNextFinishes(t *testing.T) {
 	t.Parallel()
 	for _, at := range []moment{
-		{name: "reading a footer", match: proxy.FooterReads.On("a/2"), storage: true, planning: true},
+		{name: "reading a footer", match: proxy.FooterReads.On("a/2"), storage: true},
 		{name: "writing a manifest", match: proxy.MetadataWrites.On("-m0.avro"), storage: true, lands: true},
 		{name: "before a commit lands", match: proxy.Commits.On("/a")},
 		{name: "after a commit landed", match: proxy.Commits.On("/a"), lands: true},
@@ -91,15 +90,15 @@ func stopAndFinish(t *testing.T, at moment, signal syscall.Signal, hasState bool
 	if c.Describe("b") != nil {
 		counts["b"] = len(c.Holds("b", "b/1", "b/2").Files)
 	}
-	if signal == syscall.SIGINT && (hasState || !at.planning) {
+	if signal == syscall.SIGINT && hasState {
 		state := w.State(laketest.Address).Tables
 		for _, name := range []string{"a", "b"} {
 			check.Equal(t, "the files of "+name+" in the state", state[c.Table(name)].Files, counts[name])
 		}
 	}
-	if !hasState && w.Has(terraform.StateFile) {
+	if !hasState && w.Has(terraform.StateFile) && signal == syscall.SIGKILL {
 		w.LoseState()
 	}
-	w.Apply().OK()
+	check.Equal(t, "whether the next apply replaces the resource", strings.Contains(w.Apply().OK().Stdout, `"action":"replace"`), false)
 	c.HoldsAll("a", "b")
 }

@@ -92,6 +92,7 @@ func TestWhatTheReleaseStoredIsTakenOverWithNoCommit(t *testing.T) {
 	refreshed := w.State(laketest.Address)
 	check.Equal(t, "the tables out of sync", slices.Sorted(maps.Keys(refreshed.OutOfSyncTables)), []string{"released.clash"})
 	entries.OutOfSyncTables = refreshed.OutOfSyncTables
+	entries.ErrorsByCode = map[string]int{"schema_incompatible": 1, "table_refused": 1, "unmatched_path": 1}
 	for name, table := range before {
 		if entry, listed := entries.Tables[s.Table(name)]; listed {
 			entry.TableRows, entry.InSync = len(table.Rows), true
@@ -101,9 +102,9 @@ func TestWhatTheReleaseStoredIsTakenOverWithNoCommit(t *testing.T) {
 	check.Equal(t, "the state after an apply", refreshed, entries)
 	var then, now map[string]struct{ Value any }
 	check.NoError(t, json.Unmarshal([]byte(outputs), &then))
-	// An error's text may gain a remedy.
-	const cure = `; to cure that, set column_types = { id = \"string\" } with convert_files = true`
-	check.NoError(t, json.Unmarshal([]byte(strings.ReplaceAll(w.Run("output", "-json").OK().Stdout, cure, "")), &now))
+	// An error's text has gained a remedy, and another a plainer word.
+	reworded := strings.NewReplacer(`; to fix that, set column_types = { id = \"string\" } with convert_files = true`, "", "Fix the cause", "Mend the cause")
+	check.NoError(t, json.Unmarshal([]byte(reworded.Replace(w.Run("output", "-json").OK().Stdout)), &now))
 	for name, output := range then {
 		check.Equal(t, "the output "+name, withoutNewAttributes(now[name].Value, output.Value), output.Value)
 	}

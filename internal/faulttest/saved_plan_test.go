@@ -96,8 +96,8 @@ func TestSavedPlanOfACreateWithoutACutOffStopsAndSaysWhatToAdd(t *testing.T) {
 	s.Lacks("b")
 }
 
-// Terraform tells a create nothing of its first plan, so the provider cannot fail one table there.
-func TestSavedPlanOfACreateStopsWholeIfAReviewedFileVanished(t *testing.T) {
+// Terraform tells a create nothing of its first plan, so without the kept scan the provider cannot fail one table there.
+func TestSavedPlanOfACreateStopsWholeOnAMachineThatLacksItsScan(t *testing.T) {
 	t.Parallel()
 	s := laketest.SQLiteAndDisk.Open(t)
 	s.PutRows("a/1", "a/2", "b/1")
@@ -105,7 +105,7 @@ func TestSavedPlanOfACreateStopsWholeIfAReviewedFileVanished(t *testing.T) {
 	w.Plan().OK()
 
 	s.Lake.Remove(t, "a/2")
-	check.Contains(t, w.ApplyPlan().Failed().Errors(), "inconsistent final plan", s.Table("a"))
+	check.Contains(t, elsewhere(t, w).ApplyPlan().Failed().String(), "inconsistent final plan", s.Table("a"), "carry the folder "+keptScans)
 	s.Lacks("a")
 	s.Lacks("b")
 }
@@ -212,7 +212,7 @@ func TestSavedPlanWithAnUnknownArgumentWarnsAndIsStillGated(t *testing.T) {
 	// First a create, then an update.
 	for _, name := range []string{"1", "2"} {
 		s.PutRows("a/"+name, "clash/"+name)
-		check.Contains(t, w.Plan().OK().Warnings(), "gated but unreviewed", "plantimestamp()")
+		check.Contains(t, w.Plan().OK().Warnings(), "there is no preview", "plantimestamp()")
 		check.Contains(t, w.ApplyPlan().OK().Warnings(), s.Table("clash")+" refused")
 		s.HoldsAll("a")
 		s.Lacks("clash")

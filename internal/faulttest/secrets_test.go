@@ -28,12 +28,18 @@ func TestNoSecretIsKeptOrShown(t *testing.T) {
 	c.storage.Inject(proxy.FooterReads.On("unreadable"), proxy.Always, proxy.Refusal(http.StatusForbidden, laketest.SecretKey))
 
 	c.Settings = []string{`cache_dir = "cache"`, `auth = { oauth2 = { credential = "client:` + clientSecret + `" } }`, `headers = { X-Api-Key = "` + headerValue + `" }`}
-	w := c.Workdir(laketest.ErrorsFile)
+	c.Settings = append(c.Settings, `progress_file = "progress.log"`)
+	const outputs = laketest.ErrorsFile + "\n" + `report_file = "plan.html"`
+	w := c.Workdir(outputs)
 	w.With("TF_LOG=TRACE", "TF_LOG_PATH="+w.Path("trace.log"))
 	apply := w.Apply().Failed()
 	check.Contains(t, apply.String(), "saw (redacted)")
-	w.Run("untaint", laketest.Address).OK()
-	// A refresh leaves its scan in the state.
+	// A failed create stores nothing. So this one takes no file, and a refresh then leaves its scan in the state.
+	w.Configure(c.Config(outputs, `as_of = "2000-01-01T00:00:00Z"`))
+	w.Apply().OK()
+	// A plan with new arguments keeps its scan in a file.
+	w.Configure(c.Config(outputs, laketest.AsOf, `mode = "mirror"`))
+	w.Run("plan").OK()
 	refresh := w.Apply("-refresh-only").OK()
 
 	places := map[string]string{"the output": apply.Stdout + apply.Stderr + refresh.Stdout + refresh.Stderr}
@@ -49,6 +55,7 @@ func TestNoSecretIsKeptOrShown(t *testing.T) {
 	places["the saved scan"] = laketest.SavedScans(t, places[terraform.StateFile])["lake"]
 	for place, part := range map[string]string{
 		"the saved scan": "saw (redacted)", terraform.StateFile: "saw (redacted)", "errors.jsonl": "saw (redacted)", "trace.log": "progress:", "cache": "fine/1",
+		"plan.html": "saw (redacted)", ".terraform": "saw (redacted)", "progress.log": "planning:",
 	} {
 		check.Contains(t, places[place], part)
 	}

@@ -37,6 +37,7 @@ type Registration struct {
 	RefusedTables   map[string]string     `json:"refused_tables"`
 	OutOfSyncTables map[string]string     `json:"out_of_sync_tables"`
 	FileErrors      int                   `json:"file_errors"`
+	ErrorsByCode    map[string]int        `json:"errors_by_code"`
 	SkippedFiles    int                   `json:"skipped_files"`
 }
 

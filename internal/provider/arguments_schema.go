@@ -4,7 +4,6 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
@@ -25,27 +24,29 @@ func argumentSchema() map[string]schema.Attribute {
 	table.Required, table.Optional = true, false
 	engines := listArgument("All engines that read or rewrite the tables: 'spark', 'flink', 'trino', 'athena', 'duckdb', 'pyiceberg', 'clickhouse' or 'snowflake', "+
 		"each with an optional version, as in 'spark@1.10'. For Spark and Flink that is Iceberg's version, and a name alone means the newest. "+
-		"A file is an error row if one of them would silently misread it, and there is a warning if one fails on it or was not run. "+
-		"By default, millisecond timestamps, two-level lists and large unsigned values are error rows, and the rest warns.", parsedBy(config.ParseEngine))
+		"A file is rejected if one of them would misread it without an error. It gets a warning if one fails on it, or was not tested on such files. "+
+		"Without this argument, millisecond timestamps, two-level lists and large unsigned values are rejected, and other known trouble is a warning.", parsedBy(config.ParseEngine))
 	engines.Validators = append(engines.Validators, listvalidator.SizeAtLeast(1))
 	arguments := map[string]schema.Attribute{
 		"path_pattern": stringArgument("Which files to register, as in 's3://lake/export/{table}/**'. '{name}' captures one path segment, or the rest of one, for 'table'. "+
-			"'*' and '?' stay within a folder; '**' does not. Everything below the fixed part of the pattern is listed, and a file there that does not match is an error row. "+
+			"'*' and '?' stay within a folder; '**' does not. Everything below the fixed part of the pattern is listed, and a file there that does not match is rejected. "+
 			"Names that start with '_' or '.' are skipped. Required unless 'files' is set.", parsedBy(config.ParsePattern)),
 		"table": table,
 		"as_of": stringArgument("Files modified after this second wait for a later run. Write 'as_of = plantimestamp()', "+
-			"so that the first apply commits exactly what its plan showed even while files arrive.", parsedBy(config.ParseAsOf)),
+			"so that the first apply commits exactly what its plan showed, even while files arrive or change.", parsedBy(config.ParseAsOf)),
 		"files": listArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it.", parsedBy(config.ParseFile)),
 		"exclude": listArgument("Globs of paths to skip. A relative glob applies below the fixed part of 'path_pattern', "+
-			"and one without a slash, such as '*.tmp', to file names at any depth.", parsedBy(config.ParseGlob)),
+			"and one without a slash, such as '*.tmp', to file names at any depth. To skip a folder at any depth, write '**/name/**'.", parsedBy(config.ParseGlob)),
 		"remove_files": listArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
-			"A file that an engine wrote never matches, and one that has been compacted is an error row.", parsedBy(config.ParseGlob)),
+			"A file that an engine wrote never matches, and one that has been compacted is an error.", parsedBy(config.ParseGlob)),
 		"engines":           engines,
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},
-		"normalize_table_names": boolArgument("Whether what 'path_pattern' captures goes to lower case, with one '_' for each run of other characters than 'a-z0-9_', " +
-			"so that a table's name needs no quotes. Defaults to 'false'."),
-		"errors_file": stringArgument("A local file that plan and apply rewrite with every error row, as JSON Lines with 'file', 'table', 'code' and 'error'.",
+		"normalize_table_names": boolArgument("Whether to make table names that need no quotes: what 'path_pattern' captures goes to lower case, " +
+			"and each run of other characters than 'a-z0-9_' becomes one '_'. Defaults to 'false'."),
+		"errors_file": stringArgument("A local file that plan and apply rewrite with every rejected file, as JSON Lines with 'file', 'table', 'code' and 'error'.",
 			parsedBy(config.ParseLocalFile)),
+		"report_file": stringArgument("A local file to which each plan is written for a reviewer: Markdown if its name ends in '.md', and one self-contained page if in '.html'.",
+			parsedBy(config.ParseReportFile)),
 		"overrides": schema.MapNestedAttribute{
 			Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: optionSchema()}, Validators: []validator.Map{mapvalidator.NoNullValues()},
 			MarkdownDescription: "Other options for single tables, by full name. An option that an entry leaves out is inherited.",
@@ -60,12 +61,12 @@ func optionSchema() map[string]schema.Attribute {
 	options := map[string]schema.Attribute{
 		"mode": stringArgument("How a table follows its source. 'append' (the default) only adds files. 'mirror' also removes the files that this source gave and no longer has, "+
 			"and replaces those that changed. 'overwrite' makes the table exactly the source, so the rows of other writers go too.", parsedBy(config.ParseMode)),
-		"max_shrink_percent": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{within(config.Percentages)},
+		"max_shrink_percent": schema.NumberAttribute{
+			Optional: true, Validators: []validator.Number{within(config.Percentages)},
 			MarkdownDescription: "The share of its rows, from 0 to 100, that a table may lose in one commit, net of what it gains. Past it the table is refused. Defaults to 50.",
 		},
 		"on_possible_replacement": stringArgument("What 'append' does with a new file that may replace missing ones, and so double their rows: "+
-			"'reject' (the default) makes it an error row, and 'accept' adds it.", parsedBy(config.ParseTrust)),
+			"'reject' (the default) keeps it out, and 'accept' adds it.", parsedBy(config.ParseTrust)),
 		"expire_snapshots_after": stringArgument("The age, such as '\"168h\"', at which a commit expires snapshots and deletes the manifests that only they reach. "+
 			"Branches and tags are kept, and no data file is deleted. By default nothing expires.", parsedBy(config.ParseAge)),
 		"schema_evolution": schema.SetAttribute{
@@ -76,16 +77,16 @@ func optionSchema() map[string]schema.Attribute {
 		},
 		"required_columns": listArgument("Dotted paths of columns that every file must have, without nulls. They are required in a new table, and never relaxed in an existing one.",
 			parsedBy(config.ParseColumnPath)),
-		"on_incompatible_schema": stringArgument("What a file schema that does not fit does: 'refuse_table' (the default) commits nothing to that table, "+
-			"and 'skip_files' makes error rows of those files alone.", parsedBy(config.ParseIncompatibility)),
-		"on_unchecked_file": stringArgument("What happens to a file that cannot be proven safe, such as an ORC or Avro file, one that an engine misreads, or one without the statistics to prove a required column: "+
-			"'reject' (the default) makes it an error row, and 'accept' adds it on trust.", parsedBy(config.ParseTrust)),
-		"on_possibly_retired_file": stringArgument("What happens to an old file that the table may have had, and lost to compaction or a delete, in history that has expired: "+
-			"'reject' (the default) makes it an error row, and 'accept' adds it.", parsedBy(config.ParseTrust)),
+		"on_incompatible_schema": stringArgument("What happens when some files do not fit the schema of their table: 'refuse_table' (the default) commits nothing to that table, "+
+			"and 'skip_files' rejects only those files.", parsedBy(config.ParseIncompatibility)),
+		"on_unchecked_file": stringArgument("What happens to a file that cannot be proven safe, such as an ORC or Avro file that 'formats' does not name, one that an engine misreads, or one without the statistics to prove a required column: "+
+			"'reject' (the default) keeps it out, and 'accept' adds it on trust.", parsedBy(config.ParseTrust)),
+		"on_possibly_retired_file": stringArgument("What happens to an old file whose rows the table may already have, where the snapshots that would tell have expired: "+
+			"'reject' (the default) keeps it out, and 'accept' adds it.", parsedBy(config.ParseTrust)),
 		"read_data": stringArgument("Whether to read the values in new Parquet files. 'never' (the default) goes by their footers. 'when_needed' reads the columns in doubt "+
 			"of a file that its footer cannot prove right, or whose statistics are suspect. 'always' takes every metric from the values.", parsedBy(config.ParseReadData)),
-		"repair_metrics": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to put right the harmful metrics and partition summaries " +
-			"that an audit finds among registered files, such as an earlier release wrote. It rewrites only manifests. Defaults to 'false'; " +
+		"repair_metrics": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to fix the harmful metrics and partition summaries " +
+			"that an audit finds among registered files, such as release 0.1.0 could write. It rewrites only manifests. Defaults to 'false'; " +
 			"while it is set, each plan reads all manifests and footers.")},
 		"null_partition_values": schema.ListAttribute{
 			Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
@@ -107,9 +108,9 @@ func optionSchema() map[string]schema.Attribute {
 			Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(parsedBy(config.ParsePropertyKey))},
 		},
 		"table_location": stringArgument("Where a new table lives: a template with the placeholders of 'table', such as 's3://warehouse/sales/{table}'. "+
-			"It may be the table's folder in the lake, so that a catalog's vended credentials reach the files. Defaults to the catalog's choice.", parsedBy(config.ParseLocation)),
-		"format_version": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{within(config.FormatVersions)},
+			"It may be the folder of the table in the lake, so that the vended credentials of a catalog reach the files. Defaults to the catalog's choice.", parsedBy(config.ParseLocation)),
+		"format_version": schema.NumberAttribute{
+			Optional: true, Validators: []validator.Number{within(config.FormatVersions)},
 			MarkdownDescription: "The Iceberg format version of a new table: 1, 2 (the default) or 3.",
 		},
 	}
@@ -120,8 +121,6 @@ func optionSchema() map[string]schema.Attribute {
 func boolArgument(description string) schema.BoolAttribute {
 	return schema.BoolAttribute{Optional: true, MarkdownDescription: markdown(description)}
 }
-
-func within(r config.Range) validator.Int64 { return int64validator.Between(r.Min, r.Max) }
 
 func stringArgument(description string, v validator.String) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: markdown(description), Validators: []validator.String{v}}

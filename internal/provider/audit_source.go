@@ -75,7 +75,7 @@ func (d *auditSource) Read(ctx context.Context, req datasource.ReadRequest, resp
 }
 
 func (d *auditSource) audit(ctx context.Context, model *auditModel) (audit.Report, error) {
-	job, err := jobOf(ctx, &model.Arguments)
+	job, err := d.jobOf(ctx, &model.Arguments)
 	if err != nil {
 		return audit.Report{}, err
 	}

@@ -100,7 +100,7 @@ func forAudit(arguments map[string]resourceschema.Attribute) map[string]resource
 		case resourceschema.BoolAttribute:
 			a.MarkdownDescription = description
 			arguments[name] = a
-		case resourceschema.Int64Attribute:
+		case resourceschema.NumberAttribute:
 			a.MarkdownDescription = description
 			arguments[name] = a
 		case resourceschema.ListAttribute:

@@ -40,6 +40,8 @@ type core struct {
 	arguments map[string]any
 	state     *tfprotov6.DynamicValue
 	private   []byte
+	// command is the run of Terraform that starts the next process.
+	command command
 	// said are the diagnostics since the last call of heard.
 	said []string
 }
@@ -57,7 +59,7 @@ func (c *core) put(path string, f laketest.File) {
 
 // process starts the provider, which Terraform does anew for each plan and each apply.
 func (c *core) process() tfprotov6.ProviderServer {
-	server := newServer(&icebergProvider{lifetime: c.t.Context(), newEngine: func(settings config.Settings) *addfiles.Engine {
+	server := newServer(&icebergProvider{lifetime: c.t.Context(), command: func() command { return c.command }, newEngine: func(settings config.Settings) *addfiles.Engine {
 		return addfiles.NewOn(settings, addfiles.Ground{Catalog: c.catalog, Stores: c.lake, Pool: spill.NewPool(spill.DefaultMemory)})
 	}})
 	schema := must(server.GetProviderSchema(c.t.Context(), &tfprotov6.GetProviderSchemaRequest{})).Provider

@@ -27,7 +27,7 @@ func (d *reportSource) Schema(ctx context.Context, _ datasource.SchemaRequest, r
 		"rows": list("The report rows, ordered by table.", map[string]schema.Attribute{
 			"table": fact("The full name of the table."),
 			"row_type": fact("'schema' for each distinct file schema, 'create' for a missing table, 'unreadable' for files without a usable schema, " +
-				"'unchecked' for ORC and Avro files, and last a 'summary'."),
+				"'unchecked' for ORC and Avro files that 'formats' does not name, and last a 'summary'."),
 			"schema_key": fact("A short label for a file schema."),
 			"schema":     fact("The file schema with its fields sorted by name, or the schema of the new table, as Iceberg JSON."),
 			"num_files":  count("The files that the row covers."),
@@ -54,8 +54,26 @@ func (d *reportSource) Schema(ctx context.Context, _ datasource.SchemaRequest, r
 			"code":  fact("The finding code."),
 			"error": fact("The cause and the remedy."),
 		}),
-		"error_count":   count("All error rows."),
-		"skipped_count": count(skippedDescription),
+		"schema_changes": list("What an apply would change in the schemas of existing tables, ordered by table. Each change stands once.", map[string]schema.Attribute{
+			"table":         fact("The full name of the table."),
+			"action":        fact("'add', 'relax' (required to optional), 'promote' (to a wider type), 'rename', or 'unite' (another column is dropped, and its values go to this one)."),
+			"column":        fact("The dotted path of the column after the change."),
+			"type":          fact("Its type after the change, with all that is nested in it."),
+			"previous_type": fact("Its type before a 'promote', and otherwise empty."),
+			"previous_name": fact("Its name before a 'rename', the name of the column that a 'unite' drops, and otherwise empty."),
+		}),
+		"warnings": list("Every warning: first those about the whole registration, then by table.", map[string]schema.Attribute{
+			"table":   fact("The full name of the table, or empty if the warning is about the whole registration."),
+			"code":    fact("The [warning code](../guides/findings.md#warnings)."),
+			"message": fact("The text, whose wording may change."),
+		}),
+		"blocked_tables": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "The tables that the summary counts as blocked: refused ones, those that cannot be created, and folders whose names no table can have.",
+		},
+		"errors_by_code": schema.MapAttribute{Computed: true, ElementType: types.Int64Type, MarkdownDescription: errorsByCodeDescription},
+		"error_count":    count("All error rows."),
+		"skipped_count":  count(skippedDescription),
 	}
 	// An attribute of a resource's schema satisfies a data source's interface too.
 	for name, argument := range argumentSchema() {

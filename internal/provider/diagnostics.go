@@ -34,38 +34,46 @@ func sentence(err error) string {
 
 func lines(items []string) string { return strings.Join(finding.Abridge(items, shownTables), "\n") }
 
-// warnOfReview says what will not be registered. Terraform prints it on plan, and again when it plans at apply.
+// warnOfReview says what will not be registered, and last sums the plan up. Terraform prints it on plan, and again when it plans at apply.
 func warnOfReview(args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
-	refused, tally := map[string]string{}, finding.Tally{}
-	tally.Add(reviewed.Unrouted)
-	var ofTables finding.Warnings
-	concerns := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
-		t := reviewed.Tables[name]
-		tally.Add(t.Errors)
+	refused := map[string]string{}
+	for name, t := range reviewed.Tables {
 		if t.Status == plan.StatusRefused {
 			refused[name] = t.Reason
 		}
-		for _, w := range t.Warnings {
+	}
+	warnOfRefusals(args.Table, refused, diags)
+	warnOfFileErrors(args, reviewed, diags)
+	warnOfCautions(args.Table, reviewed, diags)
+	if summary := reviewed.Summary(args.Written()); !summary.IsQuiet() {
+		diags.AddWarning(titled(summary.Title(), args.Table), summary.Text())
+	}
+}
+
+// warnOfCautions has each text once, after all the tables that have it.
+func warnOfCautions(table string, reviewed *review.Review, diags *diag.Diagnostics) {
+	var all, ofTables []string
+	for _, w := range reviewed.Warnings {
+		all = append(all, w.Text)
+	}
+	concerns := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
+		for _, w := range reviewed.Tables[name].Warnings {
 			if len(concerns[w.Text]) == 0 {
-				ofTables = append(ofTables, w)
+				ofTables = append(ofTables, w.Text)
 			}
 			concerns[w.Text] = append(concerns[w.Text], name)
 		}
 	}
-	warnOfRefusals(args.Table, refused, diags)
-	warnOfFileErrors(args, tally, diags)
-	var all []string
-	for _, w := range reviewed.Warnings {
-		all = append(all, w.Text)
-	}
-	for _, w := range ofTables {
-		all = append(all, strings.Join(finding.Abridge(concerns[w.Text], 3), ", ")+": "+finding.Sentence(w.Text))
+	for _, text := range ofTables {
+		all = append(all, names(concerns[text])+": "+finding.Sentence(text))
 	}
 	if len(all) > 0 {
-		diags.AddWarning(titled("Check this registration", args.Table), lines(all))
+		diags.AddWarning(titled("Check this registration", table), lines(all))
 	}
 }
+
+func names(tables []string) string { return strings.Join(finding.Abridge(tables, shownTables), ", ") }
 
 // warnOfView repeats what the state knows, in a plan without a scan.
 func warnOfView(table string, v view, diags *diag.Diagnostics) {
@@ -73,49 +81,6 @@ func warnOfView(table string, v view, diags *diag.Diagnostics) {
 	if v.fileErrors > 0 {
 		diags.AddWarning(titled(finding.Plural(int(v.fileErrors), "file")+" with errors", table), "That is the count of the last apply. Plan with a refresh to see them.")
 	}
-}
-
-// sumUp ends a diff that is too long to read with its totals.
-func sumUp(table string, reviewed *review.Review, diags *diag.Diagnostics) {
-	var (
-		created, changed         int
-		evolved                  []string
-		added, removed, replaced plan.Volume
-		others                   int64
-	)
-	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
-		t := reviewed.Tables[name]
-		if t.Promise == nil {
-			continue
-		}
-		c := t.Changes
-		changed++
-		added.Files, added.Rows = added.Files+t.Added.Files-c.Replacing.Files, added.Rows+t.Added.Rows-c.Replacing.Rows
-		removed.Files, removed.Rows = removed.Files+c.Removed.Files, removed.Rows+c.Removed.Rows
-		replaced.Files, replaced.Rows = replaced.Files+c.Replaced.Files, replaced.Rows+c.Replaced.Rows
-		others += c.OthersRows
-		if !t.Exists {
-			created++
-		} else if len(t.Promise.Effects) > 0 {
-			evolved = append(evolved, name)
-		}
-	}
-	if changed <= shownTables {
-		return
-	}
-	takenOut := ""
-	if replaced.Files > 0 {
-		takenOut += fmt.Sprintf(" It replaces %s that had %s.", finding.Plural(int(replaced.Files), "file"), finding.Plural(int(replaced.Rows), "row"))
-	}
-	if removed.Files > 0 {
-		takenOut += fmt.Sprintf(" It removes %s with %s.", finding.Plural(int(removed.Files), "file"), finding.Plural(int(removed.Rows), "row"))
-	}
-	if others > 0 {
-		takenOut += fmt.Sprintf(" Other writers gave %d of those rows.", others)
-	}
-	diags.AddWarning(titled(fmt.Sprintf("This plan changes %d tables", changed), table), strings.TrimSpace(fmt.Sprintf(
-		"It adds %d files with %d rows, creates %s, and changes the schema of %d.%s\n%s",
-		added.Files, added.Rows, finding.Plural(created, "table"), len(evolved), takenOut, lines(evolved))))
 }
 
 func warnOfRefusals(table string, refused map[string]string, diags *diag.Diagnostics) {
@@ -130,41 +95,62 @@ func warnOfRefusals(table string, refused map[string]string, diags *diag.Diagnos
 		lines(items)+"\n\nNothing is committed to a refused table. The other tables are not affected.")
 }
 
-func warnOfFileErrors(args *config.Arguments, tally finding.Tally, diags *diag.Diagnostics) {
+func warnOfFileErrors(args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
+	tally := reviewed.Errors()
 	if len(tally) == 0 {
 		return
+	}
+	concerns := map[finding.Code][]string{}
+	for _, name := range slices.Sorted(maps.Keys(reviewed.Tables)) {
+		for code := range reviewed.Tables[name].Errors {
+			concerns[code] = append(concerns[code], name)
+		}
 	}
 	var b strings.Builder
 	for _, code := range slices.Sorted(maps.Keys(tally)) {
 		count := tally[code]
-		fmt.Fprintf(&b, "%s, %s. %s\n", code, finding.Plural(count.Files, "file"), code.Remedy())
-		for _, example := range count.Examples {
-			fmt.Fprintf(&b, "- %s\n", example)
-		}
-		if more := count.Files - len(count.Examples); more > 0 {
-			fmt.Fprintf(&b, "- and %d more\n", more)
+		fmt.Fprintf(&b, "%s, %s in %s. %s\n", code, finding.Plural(count.Files, "file"), cmp.Or(names(concerns[code]), "no table"), code.Remedy())
+		// The files of a refused table would only repeat its refusal.
+		if code != finding.TableRefused {
+			for _, example := range count.Examples {
+				fmt.Fprintf(&b, "  - %s\n", example)
+			}
+			if more := count.Files - len(count.Examples); more > 0 {
+				fmt.Fprintf(&b, "  - and %d more\n", more)
+			}
 		}
 		b.WriteByte('\n')
 	}
 	if args.ErrorsFile == nil {
-		b.WriteString("Set errors_file to get every row.")
+		b.WriteString("Set errors_file to get a list of all these files.")
 	} else {
-		b.WriteString("Every row is in " + finding.Plain(*args.ErrorsFile) + ".")
+		b.WriteString("All these files are listed in " + finding.Plain(*args.ErrorsFile) + ".")
 	}
 	diags.AddWarning(titled(finding.Plural(tally.Files(), "file")+" with errors", args.Table), b.String())
 }
 
 func warnUnreviewed(table string, diags *diag.Diagnostics) {
-	diags.AddWarning(titled("This apply will be gated but unreviewed", cmp.Or(table, "table not yet known")),
-		"An argument of the resource or the provider is unknown until apply, so there is no dry run to show. "+
-			"The apply will run every check and refuse what fails, but commit the rest without your seeing it first. "+
-			"To review it, apply what it depends on first, with -target, and then plan again. In as_of, write plantimestamp() and not timestamp().")
+	diags.AddWarning(titled("All checks will run, but there is no preview", cmp.Or(table, "table not yet known")),
+		"An argument of the resource or the provider is unknown until apply, so this plan cannot show the tables. "+
+			"The apply will refuse what fails a check, and commit the rest without your seeing it first. "+
+			"To see it, apply what it depends on first, with -target, and then plan again. In as_of, write plantimestamp() and not timestamp().")
 }
 
 func warnWithoutAsOf(table string, diags *diag.Diagnostics) {
 	diags.AddWarning(titled("The first apply needs a lake that holds still", table),
-		`If files arrive between this plan and its apply, Terraform stops with "Provider produced inconsistent final plan" and nothing is committed. `+
-			"Add as_of = plantimestamp() to the resource, and later files wait for the next plan instead.")
+		`If a file arrives or changes between this plan and its apply, Terraform stops with "Provider produced inconsistent final plan" and nothing is committed. `+
+			"Add as_of = plantimestamp() to the resource: then new files wait for the next plan, and a changed one fails only its own table.")
+}
+
+func warnOfLostScan(table string, diags *diag.Diagnostics) {
+	diags.AddWarning(titled("The plan's scan is not on this machine", table),
+		`So the lake is scanned again. If a file that the plan showed has changed, Terraform stops with "Provider produced inconsistent final plan" and nothing is committed; plan again. `+
+			"To have only that file's table fail, carry the folder .terraform/"+keptScansFolder+" from plan to apply, with the plan file.")
+}
+
+func warnOfDestroy(table string, diags *diag.Diagnostics) {
+	diags.AddWarning(titled("The tables and their files stay", table),
+		"Destroying this resource only makes Terraform forget it. No table is dropped or changed, and no file is deleted.")
 }
 
 // warnOfUpkeep reports what went wrong after commits that landed.

@@ -23,6 +23,7 @@ type icebergProvider struct {
 	lifetime  context.Context
 	version   string
 	newEngine func(config.Settings) *addfiles.Engine
+	command   func() command
 }
 
 var _ provider.ProviderWithFunctions = (*icebergProvider)(nil)
@@ -70,6 +71,9 @@ func (p *icebergProvider) Configure(ctx context.Context, req provider.ConfigureR
 	if len(settings.Ignored) > 0 {
 		resp.Diagnostics.AddWarning("Some settings of the provider have no effect", strings.Join(settings.Ignored, "\n"))
 	}
-	shared := &session{engine: p.newEngine(settings), lifetime: p.lifetime}
+	shared := &session{
+		engine: p.newEngine(settings), settings: settings, lifetime: p.lifetime,
+		display: openDisplay(settings, &resp.Diagnostics), kept: newKeptScans(settings, p.command),
+	}
 	resp.ResourceData, resp.DataSourceData = shared, shared
 }

@@ -33,10 +33,10 @@ func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, re
 	catalogType.Validators = []validator.String{stringvalidator.OneOfCaseInsensitive(config.CatalogTypes...)}
 
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Registers existing Parquet, ORC and Avro files into Apache Iceberg tables, without copying them.",
+		MarkdownDescription: "Turns folders of Parquet files into Apache Iceberg tables, without copying them.",
 		Attributes: map[string]schema.Attribute{
 			"catalog_uri": setting("The catalog: 'https://host/path' (REST), 'sqlite:///relative.db' or 'sqlite:////absolute.db', 'postgresql://user@host/database', " +
-				"or 'thrift://host:9083' (Hive). Falls back to 'ICEBERG_CATALOG_URI'. With no catalog set at all, an embedded one under './iceberg-catalog/' serves."),
+				"or 'thrift://host:9083' (Hive). Falls back to 'ICEBERG_CATALOG_URI'. With no catalog set at all, an embedded one under './iceberg-catalog/' is used."),
 			"type":         catalogType,
 			"catalog_name": setting("The name under which a SQL catalog stores its tables. Readers must use the same one. Defaults to 'default'."),
 			"warehouse":    setting("Where new tables keep their metadata or, for a REST catalog, the warehouse to ask it for. Falls back to 'ICEBERG_WAREHOUSE'."),
@@ -59,9 +59,14 @@ func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, re
 				"Without credentials here, the usual credential chain of each cloud applies. A name that has no effect gets a warning."),
 			"lake_properties": secrets("The storage properties of the source, if it has other credentials, another endpoint or another region than the warehouse. " +
 				"When this is set, the source takes nothing from 'properties'."),
-			"max_concurrent_reads": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{within(config.ConcurrentReads)},
+			"max_concurrent_reads": schema.NumberAttribute{
+				Optional: true, Validators: []validator.Number{within(config.ConcurrentReads)},
 				MarkdownDescription: "The number of footer reads in flight. Defaults to 128 for an object store, and to twice the number of cores for a local disk.",
+			},
+			"progress_file": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{parsedBy(config.ParseLocalFile)},
+				MarkdownDescription: markdown("Where long work is shown: as a bar on a terminal, such as '/dev/tty', and in any other file as a line every two seconds, " +
+					"with the phase, files done, rate, time left and retries. Lines are added to the file."),
 			},
 			"cache_dir": setting("Where the footers of remote files, the results of 'read_data' and the paths in manifests are kept between runs, up to 2 GiB. Deleting it changes no result. " +
 				"Defaults to 'terraform-provider-iceberg' in the cache folder of the user; '\"\"' keeps nothing."),

@@ -2,10 +2,8 @@ package provider
 
 import (
 	"context"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -38,6 +36,7 @@ type registrationModel struct {
 	RefusedTables   types.Map   `tfsdk:"refused_tables"`
 	OutOfSyncTables types.Map   `tfsdk:"out_of_sync_tables"`
 	FileErrors      types.Int64 `tfsdk:"file_errors"`
+	ErrorsByCode    types.Map   `tfsdk:"errors_by_code"`
 	SkippedFiles    types.Int64 `tfsdk:"skipped_files"`
 }
 
@@ -68,15 +67,16 @@ func (r *registration) Schema(ctx context.Context, _ resource.SchemaRequest, res
 				"missing, changed or no longer named. Under 'mirror' and 'overwrite', the table must also hold nothing else.")},
 			"file_errors": count("The error rows of this table."),
 			"snapshot_id": fact("The snapshot of the last commit that this provider made to the table. It is a string, since JSON tools round numbers this large."),
-			"report":      fact("The report of the last plan that changed this entry, as text."),
+			"report":      fact("The report of the last plan that changed this entry, as text. A refresh that finds news for the table empties it, so that the plan shows the new report alone."),
 		}},
 	}
-	attributes["refused_tables"] = schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "Why each refused table is refused, by its full name."}
+	attributes["refused_tables"] = schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: markdown("Why each refused table is refused, by its full name. A table that cannot be created is not in here, but in 'out_of_sync_tables'.")}
 	attributes["out_of_sync_tables"] = schema.MapAttribute{
 		Computed: true, ElementType: types.StringType,
 		MarkdownDescription: "Why each table that is not in sync is not, by its full name: refused, not created, partly registered or drifted. A plan with any change leaves it unknown until apply.",
 	}
 	attributes["file_errors"] = count("All error rows, those of unmatched paths included.")
+	attributes["errors_by_code"] = schema.MapAttribute{Computed: true, ElementType: types.Int64Type, MarkdownDescription: errorsByCodeDescription}
 	attributes["skipped_files"] = count(skippedDescription)
 	resp.Schema = schema.Schema{
 		Version: stateVersion, Attributes: attributes,
@@ -91,7 +91,10 @@ func (r *registration) Schema(ctx context.Context, _ resource.SchemaRequest, res
 	}
 }
 
-const skippedDescription = "The paths that are neither registered nor errors: markers, hidden and excluded files, files without rows, and second links to one file."
+const (
+	skippedDescription      = "The paths that are neither registered nor errors: markers, hidden and excluded files, files without rows, and symbolic links to a file that is counted already."
+	errorsByCodeDescription = "The number of error rows for each [finding code](../guides/findings.md) that has any."
+)
 
 func (r *registration) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	r.session, _ = req.ProviderData.(*session)
@@ -101,47 +104,5 @@ func (r *registration) ValidateConfig(ctx context.Context, req resource.Validate
 	validateRouting(ctx, req.Config, &resp.Diagnostics)
 }
 
-// Read refreshes the view from the catalog, and saves a scan for the plan.
-func (r *registration) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	diags := &resp.Diagnostics
-	var model registrationModel
-	diags.Append(req.State.Get(ctx, &model)...)
-	if diags.HasError() {
-		return
-	}
-	current := loadView(ctx, &model, tablesOf(ctx).prior, diags)
-	who := loadIdentity(ctx, req.Private, &model.Arguments, diags)
-	limit, more := model.Timeouts.Read(ctx, 0)
-	diags.Append(more...)
-	if diags.HasError() {
-		return
-	}
-	saved := &savedScan{Cutoff: time.Now().UTC().Truncate(time.Second)}
-	defer func() {
-		saved.store(ctx, resp.Private, diags)
-		who.after(saved.Review).store(ctx, resp.Private, diags)
-	}()
-	if r.session == nil {
-		return
-	}
-
-	bounded, cancel := r.bounded(ctx, limit, "read")
-	defer cancel()
-	saved.Config = model.Hash()
-	_, scan, err := r.plan(bounded, &model.Arguments, who.ofSource(), current.names()...)
-	if err != nil {
-		saved.Failure = sentence(err)
-		return
-	}
-	defer scan.Close()
-	saved.Review = scan.Review
-	if model.ErrorsFile != nil {
-		r.refreshed.put(saved.Config, scan.Errors)
-	}
-	current.refresh(scan.Review)
-	current.store(ctx, &resp.State, diags)
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("skipped_files"), int64(scan.Review.Skipped))...)
-}
-
-// Delete only forgets: it never drops, purges or changes a table.
+// Delete only forgets: it never drops, purges or changes a table. Its plan has said so.
 func (r *registration) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}

@@ -23,7 +23,7 @@ func plannedModel(ctx context.Context, planned tfsdk.Plan, config tfsdk.Config, 
 	return model
 }
 
-// Create commits the scan that ModifyPlan made a moment ago, which Terraform has found equal to the reviewed plan.
+// Create commits the review that ModifyPlan had a moment ago, which Terraform has found equal to the reviewed plan.
 func (r *registration) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
 	model := plannedModel(ctx, req.Plan, req.Config, diags)
@@ -32,24 +32,28 @@ func (r *registration) Create(ctx context.Context, req resource.CreateRequest, r
 	if diags.HasError() {
 		return
 	}
-	job, err := jobOf(ctx, &model.Arguments)
+	bounded, cancel := r.bounded(ctx, limit, "create")
+	defer cancel()
+	job, err := r.jobOf(bounded, &model.Arguments)
 	planned, found := r.creations.take(model.Hash(), func(c creation) bool { return c.asOf.Equal(job.AsOf.Time) })
 	if err != nil || !found {
 		diags.AddError("Missing plan", lostPlan)
 		return
 	}
-	defer planned.scan.Close()
 	job.Identity = planned.who.ofSource()
-	planned.who.after(planned.scan.Review).store(ctx, resp.Private, diags)
+	outcomes := r.carryOut(bounded, job, planned.review, planned.scan, diags)
+	r.kept.forget(r.kept.keyOf(job, &model.Arguments, prior{}))
 
-	bounded, cancel := r.bounded(ctx, limit, "create")
-	defer cancel()
-	outcomes := r.engine.ApplyScan(bounded, job, planned.scan)
+	nothing := resp.State.Raw
 	resp.State.Raw = req.Plan.Raw
-	saveOutcomes(ctx, &model, prior{}, planned.scan.Review, outcomes, &resp.State, diags)
-	if job.ErrorsFile != "" {
-		warnOfErrorsFile(planned.scan.Errors.With(outcomes.Errors()).WriteFile(job.ErrorsFile), diags)
+	saveOutcomes(ctx, &model, prior{}, planned.review, outcomes, &resp.State, diags)
+	if diags.HasError() {
+		// Terraform would taint a state, and then show a replacement. The tables know what they have, so the next create goes on from there.
+		resp.State.Raw = nothing
+		return
 	}
+	planned.who.after(planned.review).store(ctx, resp.Private, diags)
+	idleScan(model.Hash(), planned.review).store(ctx, resp.Private, diags)
 }
 
 // Update commits the files in the saved scan, and no others.
@@ -60,8 +64,12 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 	diags.Append(more...)
 	before := loadPrior(ctx, req.State, req.Private, diags)
 	saved := before.saved
-	(*savedScan)(nil).store(ctx, resp.Private, diags)
-	job, err := jobOf(ctx, &model.Arguments)
+	if !before.isIdle(&model) {
+		(*savedScan)(nil).store(ctx, resp.Private, diags)
+	}
+	bounded, cancel := r.bounded(ctx, limit, "update")
+	defer cancel()
+	job, err := r.jobOf(bounded, &model.Arguments)
 	if !diags.HasError() && (err != nil || saved == nil || saved.Config != model.Hash()) {
 		diags.AddError("Missing plan", lostPlan)
 	}
@@ -69,25 +77,40 @@ func (r *registration) Update(ctx context.Context, req resource.UpdateRequest, r
 		return
 	}
 	resp.State.Raw = req.Plan.Raw
-	if saved.Review == nil {
-		// Without a refresh, only the timeouts changed.
+	if saved.Review == nil || saved.IsIdle {
+		// Only the timeouts changed.
 		saveOutcomes(ctx, &model, before, &review.Review{}, nil, &resp.State, diags)
 		return
 	}
 	job.Identity = before.who.ofSource()
-
-	bounded, cancel := r.bounded(ctx, limit, "update")
-	defer cancel()
-	var rows report.Errors
-	if job.ErrorsFile != "" {
-		rows, err = r.engine.ErrorsOf(bounded, job, saved.Review)
-	}
-	outcomes := r.engine.Apply(bounded, job, saved.Review)
+	outcomes := r.carryOut(bounded, job, saved.Review, nil, diags)
+	r.kept.forget(r.kept.keyOf(job, &model.Arguments, before))
 	saveOutcomes(ctx, &model, before, saved.Review, outcomes, &resp.State, diags)
-	if rows != nil {
+	if !diags.HasError() {
+		idleScan(model.Hash(), saved.Review).store(ctx, resp.Private, diags)
+	}
+}
+
+// carryOut commits a review, and rewrites errors_file. scan is the one that made the review, if this process has it, and is closed.
+func (s *session) carryOut(ctx context.Context, job addfiles.Job, reviewed *review.Review, scan *addfiles.Scan, diags *diag.Diagnostics) (outcomes addfiles.Outcomes) {
+	var (
+		rows report.Errors
+		err  error
+	)
+	if scan != nil {
+		defer scan.Close()
+		rows, outcomes = scan.Errors, s.engine.ApplyScan(ctx, job, scan)
+	} else {
+		if job.ErrorsFile != "" {
+			rows, err = s.engine.ErrorsOf(ctx, job, reviewed)
+		}
+		outcomes = s.engine.Apply(ctx, job, reviewed)
+	}
+	if job.ErrorsFile != "" && rows != nil {
 		err = rows.With(outcomes.Errors()).WriteFile(job.ErrorsFile)
 	}
 	warnOfErrorsFile(err, diags)
+	return outcomes
 }
 
 // saveOutcomes corrects a state that starts out as the plan, whether or not every commit landed.
@@ -101,11 +124,4 @@ func saveOutcomes(ctx context.Context, planned *registrationModel, before prior,
 	}
 	warnOfUpkeep(planned.Table, outcomes, diags)
 	reportFailures(planned.Table, outcomes, diags)
-}
-
-// warnOfErrorsFile only warns, since the commits have happened.
-func warnOfErrorsFile(err error, diags *diag.Diagnostics) {
-	if err != nil {
-		diags.AddAttributeWarning(path.Root("errors_file"), "errors_file was not rewritten", sentence(err))
-	}
 }

@@ -11,18 +11,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 )
 
 // ModifyPlan is the dry run. Terraform calls it again at apply, and aborts if the two results differ.
 func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
+	var table types.String
 	if req.Plan.Raw.IsNull() {
+		diags.Append(req.State.GetAttribute(ctx, path.Root("table"), &table)...)
+		warnOfDestroy(table.ValueString(), diags)
 		return
 	}
 	if r.session == nil || !req.Config.Raw.IsFullyKnown() {
-		var table types.String
 		diags.Append(req.Config.GetAttribute(ctx, path.Root("table"), &table)...)
 		warnUnreviewed(table.ValueString(), diags)
 		storeUnknownView(ctx, &resp.Plan, diags)
@@ -33,24 +35,25 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	limit, more := model.Timeouts.Read(ctx, 0)
 	diags.Append(more...)
 	before := loadPrior(ctx, req.State, req.Private, diags)
+	bounded, cancel := r.bounded(ctx, limit, "read")
+	defer cancel()
+	job, err := r.jobOf(bounded, &model.Arguments)
+	r.checkOutputs(job, diags)
 	if diags.HasError() {
 		return
 	}
-
-	bounded, cancel := r.bounded(ctx, limit, "read")
-	defer cancel()
-	job, preview, err := r.preview(bounded, &model, before)
+	var preview addfiles.Preview
+	if err == nil {
+		preview, err = r.preview(bounded, job, &model, before, diags)
+	}
 	if err != nil {
 		diags.AddError(titled("Cannot plan the registration", model.Table), sentence(err))
 		return
 	}
-	planned := before.view
-	if preview.Review != nil {
+
+	planned, isIdle := before.view, before.isIdle(&model)
+	if preview.Review != nil && !isIdle {
 		planned = planView(before.view, preview.Review)
-		sumUp(model.Table, preview.Review, diags)
-		warnOfReview(&model.Arguments, preview.Review, diags)
-	} else {
-		warnOfView(model.Table, planned, diags)
 	}
 	planned.leaveSyncToApply(before.view, !before.has(&model), before.state != nil && !before.state.Timeouts.Equal(model.Timeouts))
 	planned.store(ctx, &resp.Plan, diags)
@@ -59,13 +62,20 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		skipped = before.state.SkippedFiles
 	}
 	diags.Append(resp.Plan.SetAttribute(ctx, path.Root("skipped_files"), skipped)...)
-	if before.state != nil {
+	if before.state != nil && !isIdle {
 		(&savedScan{Config: model.Hash(), Review: preview.Review}).store(ctx, resp.Private, diags)
 		before.who.after(preview.Review).store(ctx, resp.Private, diags)
-	} else if model.AsOf == nil {
+	}
+
+	if before.state == nil && model.AsOf == nil {
 		warnWithoutAsOf(model.Table, diags)
 	}
-	writeErrorsFile(job, preview.Errors, diags)
+	if preview.Review != nil {
+		warnOfReview(&model.Arguments, preview.Review, diags)
+	} else {
+		warnOfView(model.Table, planned, diags)
+	}
+	writeOutputs(job, &model.Arguments, preview, diags)
 }
 
 // prior is what a plan or an update starts from. It is zero on create.
@@ -97,43 +107,73 @@ func (p prior) has(model *registrationModel) bool {
 	return p.state != nil && p.state.Hash() == model.Hash()
 }
 
-// preview is zero if there is neither a change nor a refresh to plan from.
-func (r *registration) preview(ctx context.Context, model *registrationModel, before prior) (addfiles.Job, addfiles.Preview, error) {
-	if before.state == nil {
-		who := newIdentity(&model.Arguments)
-		who.isNew = true
-		job, scan, err := r.plan(ctx, &model.Arguments, who.ofSource())
-		if err != nil {
-			return job, addfiles.Preview{}, err
-		}
-		r.creations.put(model.Hash(), creation{scan: scan, asOf: job.AsOf, who: who})
-		return job, scan.Preview, nil
-	}
-	job, err := jobOf(ctx, &model.Arguments)
-	if err != nil || before.saved == nil && before.has(model) {
-		return job, addfiles.Preview{}, err
-	}
-	job.Identity = before.who.ofSource()
-	refresh := addfiles.Refresh{Tables: before.view.names()}
-	if saved := before.saved; saved != nil {
-		refresh.Review, refresh.Began, refresh.SameSpec = saved.Review, source.Cutoff{Time: saved.Cutoff}, saved.Config == model.Hash()
-		if refresh.SameSpec && saved.Review == nil {
-			return job, addfiles.Preview{}, errors.New(saved.Failure)
-		}
-		// Arguments that no longer pass leave the spec zero.
-		refresh.Spec, _ = before.state.Spec()
-		refresh.Errors, _ = r.refreshed.take(saved.Config, nil)
-	}
-	preview, err := r.engine.Revise(ctx, job, refresh)
-	return job, preview, err
+// isIdle reports whether there is nothing to do under these arguments.
+func (p prior) isIdle(model *registrationModel) bool {
+	return p.has(model) && p.saved != nil && p.saved.IsIdle
 }
 
-// writeErrorsFile leaves the file as it is if the rows are not at hand, as in the plan at apply.
-func writeErrorsFile(job addfiles.Job, rows report.Errors, diags *diag.Diagnostics) {
-	if job.ErrorsFile == "" || rows == nil {
-		return
+// preview is zero if there is neither a change nor a refresh to plan from.
+func (r *registration) preview(ctx context.Context, job addfiles.Job, model *registrationModel, before prior, diags *diag.Diagnostics) (addfiles.Preview, error) {
+	key := r.kept.keyOf(job, &model.Arguments, before)
+	kept := r.kept.load(key)
+	if kept == nil && key != "" && r.kept.command().hasPlanFile && !before.has(model) {
+		warnOfLostScan(model.Table, diags)
 	}
-	if err := rows.WriteFile(job.ErrorsFile); err != nil {
-		diags.AddAttributeError(path.Root("errors_file"), "Cannot write errors_file", sentence(err))
+	if before.state == nil {
+		return r.previewCreation(ctx, job, model, key, kept)
 	}
+	if kept != nil {
+		return addfiles.Preview{Review: kept}, nil
+	}
+	refresh, isKnown, err := r.refreshBefore(model, before)
+	if err != nil || !isKnown && before.has(model) {
+		return addfiles.Preview{}, err
+	}
+	job.Identity = before.who.ofSource()
+	preview, err := r.engine.Revise(ctx, job, refresh)
+	switch {
+	case err == nil && preview.Review != refresh.Review && !before.isIdle(model):
+		r.kept.keep(key, preview.Review)
+	case !r.kept.command().hasPlanFile:
+		// An earlier plan with the same as_of may have left one, which is not this plan's.
+		r.kept.forget(key)
+	}
+	return preview, err
+}
+
+func (r *registration) previewCreation(ctx context.Context, job addfiles.Job, model *registrationModel, key string, kept *review.Review) (addfiles.Preview, error) {
+	planned, preview := creation{review: kept, asOf: job.AsOf, who: newIdentity(&model.Arguments)}, addfiles.Preview{Review: kept}
+	planned.who.isNew = true
+	if kept == nil {
+		job.Identity = planned.who.ofSource()
+		scan, err := r.engine.Plan(ctx, job)
+		if err != nil {
+			return preview, err
+		}
+		planned.scan, planned.review, preview = scan, scan.Review, scan.Preview
+		r.kept.keep(key, scan.Review)
+	}
+	r.creations.put(model.Hash(), planned)
+	return preview, nil
+}
+
+// refreshBefore also reports whether there is a review of the whole lake to plan from.
+func (r *registration) refreshBefore(model *registrationModel, before prior) (refresh addfiles.Refresh, isKnown bool, err error) {
+	refresh.Tables = before.view.names()
+	saved := before.saved
+	if saved == nil {
+		return refresh, false, nil
+	}
+	refresh.Began, refresh.SameSpec = source.Cutoff{Time: saved.Cutoff}, saved.Config == model.Hash()
+	// Arguments that no longer pass leave the spec zero.
+	refresh.Spec, _ = before.state.Spec()
+	refresh.Preview, isKnown = r.refreshed.take(saved.Config+before.who.ID, nil)
+	if saved.IsIdle && refresh.SameSpec {
+		return refresh, isKnown, nil
+	}
+	refresh.Review = saved.Review
+	if refresh.SameSpec && saved.Review == nil {
+		return refresh, false, errors.New(saved.Failure)
+	}
+	return refresh, true, nil
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +17,8 @@ import (
 const (
 	savedScanKey = "pin"
 	// The warnings of version 1 have no codes. Up to version 2, a review does not say how its tables stand.
-	savedScanVersion = 3
+	// Up to version 3, none is idle, and a review has no briefs.
+	savedScanVersion = 4
 )
 
 // savedScan is a scan, kept in private state. Terraform plans a second time when it
@@ -27,10 +29,17 @@ type savedScan struct {
 	// Config is the hash of the arguments that were scanned.
 	Config string `json:"config"`
 	// Cutoff is when the scan began. It bounds a new scan, should the arguments have changed.
-	Cutoff time.Time `json:"cutoff"`
+	Cutoff time.Time `json:"cutoff,omitzero"`
 	// Failure is raised by the plan only if the arguments are unchanged, so that it blocks neither their fix nor a destroy.
 	Failure string         `json:"failure,omitempty"`
 	Review  *review.Review `json:"review,omitempty"`
+	// IsIdle is set if the state has all that the scan found. Then there is no Cutoff, and Review is at most its Leftover.
+	IsIdle bool `json:"idle,omitempty"`
+}
+
+// idleScan is what an apply leaves, and what each refresh leaves that finds nothing new.
+func idleScan(config string, reviewed *review.Review) *savedScan {
+	return &savedScan{Config: config, Review: reviewed.Leftover(), IsIdle: true}
 }
 
 // privateState is the framework's, whose type is internal to it.
@@ -73,6 +82,22 @@ func decodeSavedScan(encoded []byte) (*savedScan, error) {
 }
 
 var errDamagedScan = errors.New("the resource's private state is damaged; plan again with a refresh, which replaces it")
+
+// storeIfNew leaves a scan in place that differs from this one only in its time.
+func (s *savedScan) storeIfNew(ctx context.Context, into privateState, diags *diag.Diagnostics) {
+	var earlier struct {
+		Cutoff time.Time `json:"cutoff"`
+	}
+	stored, _ := into.GetKey(ctx, savedScanKey)
+	if !s.IsIdle && json.Unmarshal(stored, &earlier) == nil && !earlier.Cutoff.IsZero() {
+		same := *s
+		same.Version, same.Cutoff = savedScanVersion, earlier.Cutoff
+		if encoded, _ := json.Marshal(same); bytes.Equal(encoded, stored) {
+			return
+		}
+	}
+	s.store(ctx, into, diags)
+}
 
 // store clears the saved scan if s is nil.
 func (s *savedScan) store(ctx context.Context, into privateState, diags *diag.Diagnostics) {

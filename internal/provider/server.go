@@ -17,7 +17,7 @@ import (
 // NewServer returns the provider as Terraform talks to it. Once lifetime is done, every scan and apply is cut short.
 func NewServer(lifetime context.Context, version string) func() tfprotov6.ProviderServer {
 	return func() tfprotov6.ProviderServer {
-		return newServer(&icebergProvider{lifetime: lifetime, version: version, newEngine: addfiles.New})
+		return newServer(&icebergProvider{lifetime: lifetime, version: version, newEngine: addfiles.New, command: parentCommand})
 	}
 }
 
@@ -59,7 +59,11 @@ var stateType = sync.OnceValue(func() tftypes.Type {
 })
 
 // exchange tracks the first failure among the swaps of one call.
-type exchange struct{ err error }
+type exchange struct {
+	err error
+	// isRefresh is set for the answer of a refresh.
+	isRefresh bool
+}
 
 // swap puts tables into a state, and returns what was there. A null state stays as it is.
 func (x *exchange) swap(state **tfprotov6.DynamicValue, tables tftypes.Value) (was tftypes.Value) {
@@ -81,7 +85,11 @@ func (x *exchange) swap(state **tfprotov6.DynamicValue, tables tftypes.Value) (w
 		return was
 	}
 	was, attributes[tablesAttribute] = attributes[tablesAttribute], tables
-	swapped, x.err = tfprotov6.NewDynamicValue(stateType(), tftypes.NewValue(stateType(), attributes))
+	if whole = tftypes.NewValue(stateType(), attributes); x.isRefresh {
+		swapped, x.err = withNumbersAsText(whole)
+	} else {
+		swapped, x.err = tfprotov6.NewDynamicValue(stateType(), whole)
+	}
 	*state = &swapped
 	return was
 }
@@ -103,6 +111,7 @@ func around[Response any](ctx context.Context, resourceType string, prior, plann
 	if err != nil {
 		return nil, err
 	}
+	_, x.isRefresh = any(response).(*tfprotov6.ReadResourceResponse)
 	x.swap(answer(response), side.next)
 	return response, x.err
 }

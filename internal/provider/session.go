@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,21 +12,30 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 )
 
 // session is a configured provider, and what one call leaves for a later one in the same process.
 type session struct {
 	engine   *addfiles.Engine
+	settings config.Settings
 	lifetime context.Context
+	// display is nil without a progress_file.
+	display *report.Display
+	kept    keptScans
 	// creations carry a create's plan to its apply, which the framework gives no private state.
 	creations handoff[creation]
-	// refreshed carries the error rows of a refresh, which are too many to save, to the plan that follows it.
-	refreshed handoff[report.Errors]
+	// refreshed carries what a refresh found and did not save to the plan that follows it.
+	refreshed handoff[addfiles.Preview]
 }
 
 type creation struct {
+	review *review.Review
+	// scan is nil if the review was kept from an earlier process.
 	scan *addfiles.Scan
 	asOf source.Cutoff
 	// who is the identity under which the scan was made.
@@ -66,26 +76,34 @@ func (h *handoff[T]) take(key string, preferred func(T) bool) (value T, found bo
 	return value, true
 }
 
-// jobOf has the engine log its progress. The arguments have been validated, so an error is not expected.
-func jobOf(ctx context.Context, args *config.Arguments) (addfiles.Job, error) {
+// jobOf has the engine show its progress, with the retries that a context of bounded has counted.
+// The arguments have been validated, so an error is not expected.
+func (s *session) jobOf(ctx context.Context, args *config.Arguments) (addfiles.Job, error) {
 	spec, err := args.Spec()
-	return addfiles.Job{Spec: spec, Progress: func(p report.Progress) { tflog.Info(ctx, fmt.Sprintf("progress: %s %s", args.Table, p)) }}, err
+	name := finding.Plain(strings.TrimSpace(args.Table))
+	return addfiles.Job{Spec: spec, Progress: func(p report.Progress) {
+		p.Retries = retry.Count(ctx)
+		s.display.Show(name, p)
+		if p.IsDue {
+			tflog.Info(ctx, fmt.Sprintf("progress: %s %s", name, p))
+		}
+	}}, err
 }
 
 // plan is a dry run. The caller closes the result.
-func (s *session) plan(ctx context.Context, args *config.Arguments, who source.Identity, remembered ...string) (addfiles.Job, *addfiles.Scan, error) {
-	job, err := jobOf(ctx, args)
+func (s *session) plan(ctx context.Context, args *config.Arguments, who source.Identity, remembered ...string) (*addfiles.Scan, error) {
+	job, err := s.jobOf(ctx, args)
 	if err != nil {
-		return job, nil, err
+		return nil, err
 	}
 	job.Identity = who
-	scan, err := s.engine.Plan(ctx, job, remembered...)
-	return job, scan, err
+	return s.engine.Plan(ctx, job, remembered...)
 }
 
 // bounded limits ctx by the session's lifetime, and by one entry of a timeouts block, which is unlimited by default.
 func (s *session) bounded(ctx context.Context, limit time.Duration, entry string) (context.Context, context.CancelFunc) {
 	var cancel context.CancelFunc
+	ctx = retry.Counting(ctx)
 	if limit > 0 {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it timed out after %s, the limit set by timeouts.%s", limit, entry))
 	} else {

@@ -2,6 +2,8 @@ package provider
 
 import (
 	"context"
+	"fmt"
+	"math"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -32,6 +34,29 @@ func (c byParser) ValidateString(_ context.Context, req validator.StringRequest,
 	}
 	if err := c(req.ConfigValue.ValueString()); err != nil {
 		resp.Diagnostics.Append(invalid(req.Path, req.ConfigValue.ValueString(), err))
+	}
+}
+
+// within is a validator for a whole number. The framework's own type for those has no plain words for a fraction.
+type within config.Range
+
+func (w within) Description(context.Context) string {
+	return fmt.Sprintf("value must be a whole number from %d to %d", w.Min, w.Max)
+}
+
+func (w within) MarkdownDescription(ctx context.Context) string { return w.Description(ctx) }
+
+func (w within) ValidateNumber(_ context.Context, req validator.NumberRequest, resp *validator.NumberResponse) {
+	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
+		return
+	}
+	typed := req.ConfigValue.ValueBigFloat()
+	n, _ := typed.Float64()
+	if !typed.IsInt() {
+		n = math.NaN() // The fraction may be too small for a float64.
+	}
+	if err := config.Range(w).Check(n); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+req.Path.String(), fmt.Sprintf("%.40s cannot be used: %v.", typed.Text('g', 30), err))
 	}
 }
 

@@ -16,6 +16,8 @@ type view struct {
 	tables     map[string]tableView
 	refused    map[string]string
 	fileErrors int64
+	// byCode counts the error rows. It is nil in a state from before it existed.
+	byCode map[string]int64
 	// outOfSync is nil in a state from before it existed. syncIsUnknown is set in a plan that leaves it to the apply.
 	outOfSync     map[string]string
 	syncIsUnknown bool
@@ -42,7 +44,7 @@ func snapshotText(id int64) string {
 // planView is what the attributes will be once a review is carried out. A table
 // with no work and no news keeps its entry, so that a diff shows only what changed.
 func planView(prior view, reviewed *review.Review) view {
-	v := view{tables: map[string]tableView{}, refused: map[string]string{}, fileErrors: int64(reviewed.Unrouted.Files())}
+	v := view{tables: map[string]tableView{}, refused: map[string]string{}, fileErrors: int64(reviewed.Unrouted.Files()), byCode: countsByCode(reviewed)}
 	for name, t := range reviewed.Tables {
 		was, known := prior.tables[name]
 		entry := tableView{
@@ -68,6 +70,19 @@ func planView(prior view, reviewed *review.Review) view {
 	return v
 }
 
+func countsByCode(reviewed *review.Review) map[string]int64 {
+	counts := map[string]int64{}
+	for code, count := range reviewed.Errors() {
+		counts[string(code)] = int64(count.Files)
+	}
+	return counts
+}
+
+// differsFrom reports whether a planned view calls for an apply.
+func (v *view) differsFrom(prior view) bool {
+	return v.fileErrors != prior.fileErrors || !maps.Equal(v.tables, prior.tables) || !maps.Equal(v.refused, prior.refused)
+}
+
 // countBeforeWork sets what a table has while its work is not done. A review does not count the files that are
 // to go as registered, so there the last figures stay, if there are any, and the diff shows them fall.
 func (v *tableView) countBeforeWork(t *review.Table, last tableView) {
@@ -78,7 +93,8 @@ func (v *tableView) countBeforeWork(t *review.Table, last tableView) {
 }
 
 // refresh takes in what the catalog says about the tables in the view. What is still to be done is left to the plan.
-func (v *view) refresh(reviewed *review.Review) {
+// It reports whether there is any of that.
+func (v *view) refresh(reviewed *review.Review) (hasNews bool) {
 	v.refreshSync(reviewed)
 	for name, entry := range v.tables {
 		if t := reviewed.Tables[name]; t != nil && !t.LoadFailed {
@@ -89,6 +105,19 @@ func (v *view) refresh(reviewed *review.Review) {
 			v.tables[name] = entry
 		}
 	}
+	planned := planView(*v, reviewed)
+	hasNews = planned.differsFrom(*v)
+	if !hasNews || v.byCode == nil {
+		v.byCode = planned.byCode
+	}
+	// Terraform shows a changed text line by line against the old one, which would bury the news.
+	for name, entry := range v.tables {
+		if planned.tables[name] != entry {
+			entry.report = ""
+			v.tables[name] = entry
+		}
+	}
+	return hasNews
 }
 
 // applyOutcomes turns a planned view into the truth after an apply.
@@ -99,6 +128,9 @@ func (v *view) applyOutcomes(prior view, reviewed *review.Review, outcomes addfi
 		if failure := outcome.Failure; failure != nil {
 			entry.countBeforeWork(t, prior.tables[name])
 			entry.fileErrors, v.fileErrors = entry.fileErrors+t.Added.Files, v.fileErrors+t.Added.Files
+			if t.Added.Files > 0 {
+				v.byCode[string(failure.Code)] += t.Added.Files
+			}
 			entry.report = string(failure.Code) + ": " + failure.Message() + "\n"
 			if !t.Exists {
 				entry.status = string(plan.StatusNotCreated)

@@ -43,6 +43,7 @@ func (v *view) store(ctx context.Context, into attributeSetter, diags *diag.Diag
 	tablesOf(ctx).next = tftypes.NewValue(tablesType, entries)
 	diags.Append(into.SetAttribute(ctx, path.Root("refused_tables"), v.refused)...)
 	diags.Append(into.SetAttribute(ctx, path.Root("file_errors"), v.fileErrors)...)
+	diags.Append(into.SetAttribute(ctx, path.Root("errors_by_code"), v.byCode)...)
 	var outOfSync any = v.outOfSync
 	if v.syncIsUnknown {
 		outOfSync = types.MapUnknown(types.StringType)
@@ -66,6 +67,7 @@ func storeUnknownView(ctx context.Context, into attributeSetter, diags *diag.Dia
 	diags.Append(into.SetAttribute(ctx, path.Root("refused_tables"), types.MapUnknown(types.StringType))...)
 	diags.Append(into.SetAttribute(ctx, path.Root("out_of_sync_tables"), types.MapUnknown(types.StringType))...)
 	diags.Append(into.SetAttribute(ctx, path.Root("file_errors"), types.Int64Unknown())...)
+	diags.Append(into.SetAttribute(ctx, path.Root("errors_by_code"), types.MapUnknown(types.Int64Type))...)
 	diags.Append(into.SetAttribute(ctx, path.Root("skipped_files"), types.Int64Unknown())...)
 }
 
@@ -75,6 +77,7 @@ func loadView(ctx context.Context, model *registrationModel, tables tftypes.Valu
 	if !model.RefusedTables.IsNull() {
 		diags.Append(model.RefusedTables.ElementsAs(ctx, &v.refused, false)...)
 	}
+	diags.Append(model.ErrorsByCode.ElementsAs(ctx, &v.byCode, false)...)
 	v.syncIsUnknown = model.OutOfSyncTables.IsUnknown()
 	if !v.syncIsUnknown {
 		diags.Append(model.OutOfSyncTables.ElementsAs(ctx, &v.outOfSync, false)...)

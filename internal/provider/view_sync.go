@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"maps"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -83,8 +82,11 @@ func (v *view) leaveSyncToApply(prior view, argumentsChange, timeoutsChange bool
 		}
 	}
 	v.outOfSync = prior.outOfSync
-	v.syncIsUnknown = argumentsChange || timeoutsChange ||
-		v.fileErrors != prior.fileErrors || !maps.Equal(v.tables, prior.tables) || !maps.Equal(v.refused, prior.refused)
+	v.syncIsUnknown = argumentsChange || timeoutsChange || v.differsFrom(prior)
+	if !v.syncIsUnknown {
+		// A file that has only another code than it had is no reason for an apply.
+		v.byCode = prior.byCode
+	}
 }
 
 // settleSync fills in what the plan left unknown. The review has each table of which it did.

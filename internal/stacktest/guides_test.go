@@ -133,8 +133,9 @@ func TestGuideToContinuousRegistration(t *testing.T) {
 	}
 	var objections []string
 	for objection, arrival := range map[string]laketest.File{
-		"default.orders: promote id int to long needs a review": order(3),
-		"default.orders: the table is refused":                  laketest.Parquet("id string", row{"x"}),
+		"default.orders: promote id to long needs a review":                              laketest.Parquet("id long, item string", row{3, "ink"}),
+		"default.orders: the table is blocked\nfiles rejected as schema_incompatible: 1": laketest.Parquet("id string", row{"x"}),
+		`default.orders: some files have "item" and others "item_name"`:                  laketest.Parquet("id int, item_name string", row{3, "ink"}),
 	} {
 		s.Put(files{"orders/c.parquet": arrival})
 		failed := job().Failed()

@@ -25,6 +25,39 @@ def tool(name: str) -> Path:
     return Path(subprocess.check_output([ROOT / "scripts/tool", name], text=True).strip())
 
 
+def environment(workdir: Path) -> dict[str, str]:
+    """What Terraform runs with in a folder: no settings or cache of the developer's."""
+    (workdir / "empty.tfrc").touch()
+    env = {name: value for name, value in os.environ.items() if not name.startswith("ICEBERG_")}
+    env |= {"CHECKPOINT_DISABLE": "1", "AWS_EC2_METADATA_DISABLED": "true", "XDG_CACHE_HOME": str(workdir / "cache")}
+    # Every lake here is local. Should a cloud client start all the same, it finds no way out.
+    env |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:1")
+    env |= {"GCE_METADATA_HOST": "127.0.0.1:1", "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential"}
+    return env | {"TF_CLI_CONFIG_FILE": str(workdir / "empty.tfrc")}
+
+
+def run_terraform(workdir: Path, *command: str) -> subprocess.CompletedProcess[str]:
+    """Runs a command on the configuration in a folder, after `init` if need be."""
+    cli, env = [str(tool("terraform")), f"-chdir={workdir}"], environment(workdir)
+    if not (workdir / ".terraform").exists():
+        plugins = os.environ.get("LAKETEST_PLUGIN_DIR", ROOT / ".tools/plugins")
+        subprocess.run([*cli, "init", f"-plugin-dir={plugins}"], env=env, check=True, stdout=subprocess.DEVNULL)
+    return subprocess.run([*cli, *command], env=env, capture_output=True, text=True)
+
+
+def plan_alone(workdir: Path, arguments: str, provider: str = "") -> str:
+    """What a user sees of a saved plan for one resource, on the embedded catalog."""
+    workdir.mkdir(exist_ok=True)
+    (workdir / "main.tf").write_text(
+        'terraform {\n required_providers {\n iceberg = { source = "terraform.local/addfiles/iceberg" }\n }\n}\n'
+        f'provider "iceberg" {{\n cache_dir = ""\n{provider}\n}}\n'
+        f'resource "{_RESOURCE}" "lake" {{\n as_of = plantimestamp()\n{arguments}\n}}\n'
+    )
+    done = run_terraform(workdir, "plan", "-input=false", "-no-color", "-out=plan")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 @dataclass
 class Outcome:
     """What one resource reported."""
@@ -73,17 +106,7 @@ class Site:
             "resource": {_RESOURCE: {k: {"errors_file": f"{k}.jsonl", **_AS_OF, **v} for k, v in resources.items()}},
         }
         (workdir / "main.tf.json").write_text(json.dumps(config))
-        cli = [str(tool("terraform")), f"-chdir={workdir}"]
-        (workdir / "empty.tfrc").touch()
-        env = {**os.environ, "CHECKPOINT_DISABLE": "1", "AWS_EC2_METADATA_DISABLED": "true"}
-        # Every lake here is local. Should a cloud client start all the same, it finds no way out.
-        env |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:1")
-        env |= {"GCE_METADATA_HOST": "127.0.0.1:1", "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential"}
-        env["TF_CLI_CONFIG_FILE"] = str(workdir / "empty.tfrc")
-        if not (workdir / ".terraform").exists():
-            plugins = os.environ.get("LAKETEST_PLUGIN_DIR", ROOT / ".tools/plugins")
-            subprocess.run([*cli, "init", f"-plugin-dir={plugins}"], env=env, check=True, stdout=subprocess.DEVNULL)
-        done = subprocess.run([*cli, *command, "-json", "-input=false"], env=env, capture_output=True, text=True)
+        done = run_terraform(workdir, *command, "-json", "-input=false")
         messages = [json.loads(line) for line in done.stdout.splitlines()]
         assert done.returncode == 0 or diagnostics(messages, "error"), done.stderr
         return messages
@@ -107,10 +130,10 @@ class Site:
 
 
 def diagnostics(messages: list[dict[str, Any]], severity: str) -> dict[str, str]:
-    """The text of all errors or all warnings, by the name of their resource."""
+    """The text of all errors or all warnings, by the name of their resource. A summary only repeats the others."""
     texts: dict[str, str] = {}
     for d in (m["diagnostic"] for m in messages if m["type"] == "diagnostic"):
-        if d["severity"] == severity:
+        if d["severity"] == severity and not re.match(r"\d+ tables?: \d+ ready", d["summary"]):
             key = d.get("address", "").removeprefix(f"{_RESOURCE}.")
             texts[key] = f"{texts.get(key, '')}{d['summary']}\n{d['detail']}\n"
     return texts

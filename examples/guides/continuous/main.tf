@@ -17,6 +17,7 @@ resource "iceberg_file_registration" "lake" {
   table        = local.table
   as_of        = local.as_of
   errors_file  = "errors.jsonl"
+  report_file  = "plan.md"
 
   lifecycle {
     postcondition {
@@ -34,17 +35,19 @@ resource "iceberg_file_registration" "lake" {
   }
 }
 
-# The same dry run as typed rows, for the policy.
+# The same dry run as typed values, for the policy.
 data "iceberg_registration_report" "lake" {
   path_pattern = local.path_pattern
   table        = local.table
   as_of        = local.as_of
 }
 
-output "removals" {
-  value = data.iceberg_registration_report.lake.removals
-}
-
 output "report" {
-  value = data.iceberg_registration_report.lake.rows
+  value = {
+    blocked_tables = data.iceberg_registration_report.lake.blocked_tables
+    errors_by_code = data.iceberg_registration_report.lake.errors_by_code
+    removals       = data.iceberg_registration_report.lake.removals
+    schema_changes = data.iceberg_registration_report.lake.schema_changes
+    warnings       = data.iceberg_registration_report.lake.warnings
+  }
 }

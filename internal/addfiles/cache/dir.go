@@ -77,3 +77,10 @@ func (d Dir) Trim(limit int64) {
 		}
 	}
 }
+
+// Remove deletes what is stored under name.
+func (d Dir) Remove(name string) {
+	if d != "" {
+		_ = os.Remove(d.path(name))
+	}
+}

@@ -12,6 +12,8 @@ import (
 	gluetypes "github.com/aws/aws-sdk-go-v2/service/glue/types"
 	"github.com/beltran/gohive/hive_metastore"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
 )
 
 // classifier says what is known about the effect of a write that failed.
@@ -71,6 +73,9 @@ func classifyGlue(err error, tracked *exchange) *WriteError {
 type glueWatch struct{ next glue.HTTPClient }
 
 func (w glueWatch) Do(request *http.Request) (*http.Response, error) {
+	if attempt := request.Header.Get("Amz-Sdk-Request"); attempt != "" && !strings.Contains(attempt, "attempt=1;") {
+		retry.Note(request.Context())
+	}
 	response, err := w.next.Do(request)
 	if write, _ := request.Context().Value(exchangeKey{}).(*exchange); write != nil && !strings.HasPrefix(request.Header.Get("X-Amz-Target"), "AWSGlue.Get") {
 		write.note(response, err)

@@ -34,8 +34,8 @@ type Options struct {
 	Listings cache.Dir
 	// Space is where removals and paths are sorted.
 	Space *spill.Space
-	// Written is told the number of entries in each new manifest.
-	Written func(files int)
+	// Written is told the number of entries in each new manifest, and Copied, if set, of each file that has its copies.
+	Written, Copied func(files int)
 }
 
 // Committer is all attempts at one table's commit. It is for one goroutine.

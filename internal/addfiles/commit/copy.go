@@ -75,6 +75,9 @@ func (c *Committer) withCopies(ctx context.Context, space *spill.Space, target *
 			if err := k.copy(running, &a); err != nil {
 				return fmt.Errorf("copying %s: %w", a.Path, err)
 			}
+			if c.Copied != nil {
+				c.Copied(1)
+			}
 			return nil
 		}))
 		return nil

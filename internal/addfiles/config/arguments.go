@@ -30,6 +30,7 @@ type Arguments struct {
 	CreateNamespaces *bool              `tfsdk:"create_namespaces"`
 	Overrides        map[string]Options `tfsdk:"overrides"`
 	ErrorsFile       *string            `tfsdk:"errors_file"`
+	ReportFile       *string            `tfsdk:"report_file" json:",omitzero"`
 	Engines          []string           `tfsdk:"engines" json:",omitzero"`
 
 	NormalizeTableNames *bool `tfsdk:"normalize_table_names" json:",omitzero"`

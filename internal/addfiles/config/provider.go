@@ -26,6 +26,7 @@ type Provider struct {
 	LakeProperties     map[string]string `tfsdk:"lake_properties"`
 	MaxConcurrentReads *int              `tfsdk:"max_concurrent_reads"`
 	CacheDir           *string           `tfsdk:"cache_dir"`
+	ProgressFile       *string           `tfsdk:"progress_file"`
 }
 
 // Auth is the ways to authenticate to a REST catalog other than a token.
@@ -61,6 +62,8 @@ type Settings struct {
 	MaxReads int
 	// CacheDir is "" for no cache.
 	CacheDir string
+	// ProgressFile is an absolute local path, or "".
+	ProgressFile string
 	// Ignored has a sentence for each argument or property that has no effect.
 	Ignored []string
 }
@@ -69,14 +72,16 @@ type Settings struct {
 func (m *Provider) Settings() (Settings, error) {
 	var p parser
 	if n := m.MaxConcurrentReads; n != nil {
-		p.note("max_concurrent_reads", strconv.Itoa(*n), ConcurrentReads.check(*n))
+		p.note("max_concurrent_reads", strconv.Itoa(*n), ConcurrentReads.Check(float64(*n)))
 	}
 	address, err := m.catalog().Resolve()
 	if lakeErr := store.Check(m.LakeProperties); err == nil && lakeErr != nil {
 		err = fmt.Errorf("in lake_properties, %w", lakeErr)
 	}
+	progressFile := one(&p, "progress_file", m.ProgressFile, ParseLocalFile)
 	return Settings{
-		Catalog: address, Lake: m.LakeProperties, MaxReads: valueOr(m.MaxConcurrentReads, 0), CacheDir: m.cacheDir(), Ignored: m.ignored(address),
+		ProgressFile: progressFile,
+		Catalog:      address, Lake: m.LakeProperties, MaxReads: valueOr(m.MaxConcurrentReads, 0), CacheDir: m.cacheDir(), Ignored: m.ignored(address),
 	}, cmp.Or(err, p.err)
 }
 

@@ -28,8 +28,10 @@ type Spec struct {
 	CreateNamespaces bool
 	// WorkDir is where relative paths start.
 	WorkDir string
-	// ErrorsFile is an absolute local path, or "".
-	ErrorsFile string
+	// ErrorsFile and ReportFile are absolute local paths, or "".
+	ErrorsFile, ReportFile string
+	// EmptyOverrides are the keys of Overrides whose entries set nothing.
+	EmptyOverrides []string
 }
 
 // OptionsFor returns the options of one table.
@@ -59,6 +61,7 @@ func (a *Arguments) Spec() (Spec, error) {
 		Router: router, Fingerprint: fingerprint, Files: each(&p, "files", a.Files, ParseFile), AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
 		Options: a.over(defaults, &p), Overrides: map[string]plan.Options{}, WorkDir: workDir(),
 		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
+		ReportFile: one(&p, "report_file", a.ReportFile, ParseReportFile), EmptyOverrides: a.emptyOverrides(),
 	}
 	for table, override := range a.Overrides {
 		spec.Overrides[table] = override.over(spec.Options, &p)
@@ -146,7 +149,7 @@ func (o Options) over(inherited plan.Options, p *parser) plan.Options {
 	}
 	if o.FormatVersion != nil {
 		out.FormatVersion = *o.FormatVersion
-		p.note("format_version", strconv.Itoa(out.FormatVersion), FormatVersions.check(out.FormatVersion))
+		p.note("format_version", strconv.Itoa(out.FormatVersion), FormatVersions.Check(float64(out.FormatVersion)))
 	}
 	return out
 }
@@ -158,7 +161,7 @@ func (o Options) following(out plan.Options, p *parser) plan.Options {
 	}
 	if o.MaxShrinkPercent != nil {
 		out.MaxShrinkPercent = *o.MaxShrinkPercent
-		p.note("max_shrink_percent", strconv.Itoa(out.MaxShrinkPercent), Percentages.check(out.MaxShrinkPercent))
+		p.note("max_shrink_percent", strconv.Itoa(out.MaxShrinkPercent), Percentages.Check(float64(out.MaxShrinkPercent)))
 	}
 	if o.OnPossibleReplacement != nil {
 		out.AcceptPossibleReplacement = one(p, "on_possible_replacement", o.OnPossibleReplacement, ParseTrust) == Accept

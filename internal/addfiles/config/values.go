@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,11 +61,20 @@ func ParseFile(text string) (string, error) {
 	return path, err
 }
 
-// ParseLocalFile is for errors_file.
+// ParseLocalFile is for errors_file and progress_file.
 func ParseLocalFile(text string) (string, error) {
 	path, err := ParseFile(text)
 	if err == nil && !location.IsLocal(path) {
 		err = errors.New("it must be a local path")
+	}
+	return path, err
+}
+
+// ParseReportFile is for report_file.
+func ParseReportFile(text string) (string, error) {
+	path, err := ParseLocalFile(text)
+	if err == nil && !slices.Contains([]string{".md", ".html"}, strings.ToLower(filepath.Ext(path))) {
+		err = errors.New("its name must end in .md or .html, which chooses the format")
 	}
 	return path, err
 }
@@ -157,9 +167,10 @@ var (
 	Percentages     = Range{0, 100}
 )
 
-func (r Range) check(n int) error {
-	if int64(n) < r.Min || int64(n) > r.Max {
-		return fmt.Errorf("write a number from %d to %d", r.Min, r.Max)
+// Check takes a number of any kind, as a configuration may have it.
+func (r Range) Check(n float64) error {
+	if n < float64(r.Min) || n > float64(r.Max) || n != math.Trunc(n) {
+		return fmt.Errorf("write a whole number from %d to %d", r.Min, r.Max)
 	}
 	return nil
 }

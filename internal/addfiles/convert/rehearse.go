@@ -53,7 +53,8 @@ func (r *Recipe) ProblemOf(err error) *finding.Finding {
 	)
 	switch {
 	case errors.As(err, &loss) && loss.Nanos:
-		return finding.New(finding.LossyCast, "%v; column_types = { %s = %q } drops them", loss, finding.Key(loss.Column.String()), loss.Column.Field().Type.InMicros())
+		drop := finding.Typing(loss.Column.String(), loss.Column.Field().Type.InMicros().String())
+		return finding.New(finding.LossyCast, "%v", loss).About("Timestamps that use their nanoseconds").CuredIf("nanoseconds may be dropped", drop, "; "+drop.String()+" drops them")
 	case errors.As(err, &loss):
 		return finding.New(finding.LossyCast, "%v", loss)
 	case errors.As(err, &damage):
@@ -96,7 +97,7 @@ func (o *opened) visit(group *file.RowGroupReader, s *step, visit func(column.Va
 
 // Probe asks for a rehearsal. Its answer is for ParseRehearsal.
 func (r *Recipe) Probe(divisions []format.Division) *format.Probe {
-	return &format.Probe{Key: "copy " + r.Key(divisions), OfFile: func(f format.File) ([]byte, error) {
+	return &format.Probe{Key: "rehearsal " + r.Key(divisions), OfFile: func(f format.File) ([]byte, error) {
 		rehearsal, err := r.Rehearse(&inTurn{File: f}, divisions)
 		if err != nil {
 			return nil, err

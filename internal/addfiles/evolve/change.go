@@ -23,6 +23,9 @@ const (
 	Unite
 )
 
+// String is the verb that a report uses.
+func (a Action) String() string { return [...]string{"add", "relax", "promote", "rename", "unite"}[a] }
+
 // Option is the value of schema_evolution that allows the action.
 func (a Action) Option() string {
 	return [...]string{"add_columns", "relax_columns", "promote_types"}[a]
@@ -99,7 +102,7 @@ func (m *merger) refusal(c Change) string {
 	case !allowed:
 		what += ", and schema_evolution lacks " + c.Action.Option()
 		if c.Action == Add {
-			m.cures = append(m.cures, finding.Ignoring(c.Path.String()))
+			m.cures = append(m.cures, finding.Advice{Topic: "New columns that schema_evolution does not allow", Cure: finding.Ignoring(c.Path.String()), If: Unwanted})
 		}
 	default:
 		return ""

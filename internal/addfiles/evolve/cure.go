@@ -1,41 +1,40 @@
 package evolve
 
 import (
-	"fmt"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 )
 
-// The cures of conflicts, as lines to paste.
-const (
-	CopyCure = "convert_files = true"
-	caseCure = "case_sensitive = false"
-)
+// CaseClash is the advice on two names that differ only in case.
+var CaseClash = finding.Advice{Topic: "Column names that differ only in case", Cure: finding.Set("case_sensitive", false)}
 
 const pandasIndex = "__index_level_"
 
-// castCure is "" if no cast can make one type of the two.
-func (m *merger) castCure(path column.Path, inFile column.Type) string {
-	inTable := path.Field()
+// Unwanted is the condition for leaving a column out.
+const Unwanted = "you do not need that column"
+
+// typeClash has no cure if no cast can make one type of the two.
+func (m *merger) typeClash(path column.Path, inFile column.Type) finding.Advice {
+	advice, inTable := finding.Advice{Topic: "A column has different types in different files"}, path.Field()
 	to, ok := column.Common(inFile, inTable.Type)
 	if existing := m.byID[inTable.ID]; existing != nil && !existing.Type.PromotesTo(to) {
 		to, ok = existing.Type, inFile.CastsTo(existing.Type)
 	}
 	switch {
 	case strings.HasPrefix(path.String(), pandasIndex) && m.byID[inTable.ID] == nil:
-		return finding.Ignoring(path.String())
+		advice.Cure, advice.If = finding.Ignoring(path.String()), Unwanted
 	case !ok || m.group.Schema.Natives != nil:
-		return ""
 	case inFile.Kind == column.Unknown || inTable.Type.Kind == column.Unknown:
-		return CopyCure
+		advice.Cure = finding.Copying
+	default:
+		advice.Cure = finding.Typing(path.String(), to.String()).And(finding.Copying)
+		if to.Is(column.Timestamp, column.TimestampTz) {
+			advice.If = "nanoseconds may be dropped"
+		}
 	}
-	cure := fmt.Sprintf("column_types = { %s = %q } with %s", finding.Key(path.String()), to, CopyCure)
-	if to.Is(column.Timestamp, column.TimestampTz) {
-		cure += ", which drops any nanoseconds"
-	}
-	return cure
+	return advice
 }
 
 // fixedType returns the type that a file's field gives its column, and rejects one that is not what column_types asks for.
@@ -50,7 +49,7 @@ func (m *merger) fixedType(f *column.Field, path column.Path) (column.Type, bool
 	}
 	fault := ownFault
 	if f.Type.CastsTo(t) && file.Natives == nil {
-		fault.cure = CopyCure
+		fault.advice.Cure = finding.Copying
 	}
 	m.reject(path, fault, "is %s, but %s in column_types", f.Type, t)
 	return f.Type, false

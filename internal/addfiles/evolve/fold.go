@@ -31,8 +31,8 @@ type Verdict struct {
 	Changes []Change
 	// Reasons say why the group is incompatible; there are none if it is allowed.
 	Reasons []string
-	// Cures are arguments that would do away with some of them.
-	Cures []string
+	// Advice is about some of them.
+	Advice []finding.Advice
 	// AboutIDs is set if embedded field ids are among the reasons.
 	AboutIDs bool
 }
@@ -56,7 +56,7 @@ func (t *Target) Judge(g *Group) Verdict {
 	if v.Allowed() {
 		v.Changes = changes
 	}
-	v.Cures = append(v.Cures, m.cures...)
+	v.Advice = append(v.Advice, m.cures...)
 	return v
 }
 
@@ -68,8 +68,8 @@ func verdictOf(conflicts []conflict, rival func(path string) string) Verdict {
 		}
 		v.Reasons = append(v.Reasons, finding.Plain(c.what))
 		v.AboutIDs = v.AboutIDs || c.aboutIDs
-		if c.cure != "" && !slices.Contains(v.Cures, c.cure) {
-			v.Cures = append(v.Cures, c.cure)
+		if c.advice != (finding.Advice{}) && !slices.Contains(v.Advice, c.advice) {
+			v.Advice = append(v.Advice, c.advice)
 		}
 	}
 	return v

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 )
 
 // conflict is a difference that no option allows.
@@ -15,8 +16,7 @@ type conflict struct {
 	what     string
 	rival    bool
 	aboutIDs bool
-	// cure is the arguments that would do away with it, or "".
-	cure string
+	advice   finding.Advice
 }
 
 // merger widens a copy of the table's schema until it covers one group.
@@ -26,7 +26,7 @@ type merger struct {
 	usedIDs   map[int]bool
 	conflicts []conflict
 	// cures are those of the changes that are not allowed.
-	cures []string
+	cures []finding.Advice
 	// relaxedBecause says, by id, why a field became optional.
 	relaxedBecause map[int]string
 }
@@ -52,7 +52,7 @@ func (t *Target) merge(base *column.Field, group *Group) (*column.Field, *merger
 
 func (m *merger) reject(at column.Path, c conflict, format string, args ...any) {
 	if c.aboutIDs && m.group.Schema.Natives == nil {
-		c.cure = CopyCure
+		c.advice.Cure = finding.Copying
 	}
 	c.path = at.String()
 	c.what = fmt.Sprintf("column %q ", c.path) + fmt.Sprintf(format, args...)
@@ -137,7 +137,7 @@ func (m *merger) children(inTable, inFile *column.Field, above column.Path) {
 			filledBy[match] = f.Name
 			m.field(match, f, above.With(match))
 		case hasTwin:
-			m.reject(above.With(f), conflict{rival: true, cure: caseCure}, "differs only in case from %q", twin)
+			m.reject(above.With(f), conflict{rival: true, advice: CaseClash}, "differs only in case from %q", twin)
 		default:
 			if hasPast {
 				m.checkRevival(inTable.ID, above.With(f))
@@ -213,7 +213,7 @@ func (m *merger) field(inTable, inFile *column.Field, path column.Path) {
 		inTable.Type = t
 	case m.group.Schema.Natives != nil && m.group.Schema.Fits(inFile, inTable.Type):
 	default:
-		m.reject(path, conflict{rival: true, cure: m.castCure(path, t)}, "is %s, but %s", t, inTable.Type)
+		m.reject(path, conflict{rival: true, advice: m.typeClash(path, t)}, "is %s, but %s", t, inTable.Type)
 	}
 }
 

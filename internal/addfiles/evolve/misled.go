@@ -70,8 +70,9 @@ func (t *Target) NeedsItsIDs(file *format.Schema) *finding.Finding {
 		case c:
 		case nil:
 			meant := t.table.Root.FindID(c.ID).String()
-			return finding.New(finding.FieldIDConflict, "it needs a copy, which is read by name, and the table has renamed its column %q to %q; column_aliases = { %s = [%s] } would cure that",
-				path, meant, finding.Key(meant), finding.Quote(f.Name))
+			alias := finding.Set("column_aliases", map[string][]string{meant: {f.Name}})
+			return finding.New(finding.FieldIDConflict, "it needs a copy, which is read by name, and the table has renamed its column %q to %q", path, meant).
+				CuredBy(alias, "; "+alias.String()+" would fix that")
 		default:
 			return finding.New(finding.FieldIDConflict, "it needs a copy, which is read by name, and the table has renamed its column %q to %q and given that name to another", path, c.Name)
 		}

@@ -8,14 +8,30 @@ import (
 
 // Finding is one cause. It never changes, so files with the same cause may share one.
 type Finding struct {
-	Code Code
+	Code Code `json:"code"`
 	// Cause says what is wrong, in plain text and without the remedy.
-	Cause string
+	Cause string `json:"cause"`
+	Advice
 }
 
 // New formats a finding.
 func New(code Code, format string, args ...any) *Finding {
 	return &Finding{Code: code, Cause: Plain(fmt.Sprintf(format, args...))}
+}
+
+// About returns the finding with a topic that says more than its code does.
+func (f Finding) About(topic string) *Finding {
+	f.Topic = topic
+	return &f
+}
+
+// CuredBy returns the finding with a cure that is always right, and with words about it after its cause.
+func (f Finding) CuredBy(cure Cure, words string) *Finding { return f.CuredIf("", cure, words) }
+
+// CuredIf is CuredBy for a cure that only the user can judge.
+func (f Finding) CuredIf(condition string, cure Cure, words string) *Finding {
+	f.Cause, f.Cure, f.If = f.Cause+Plain(words), cure, condition
+	return &f
 }
 
 // Message is the cause followed by the remedy.
@@ -51,6 +67,9 @@ func Transcode(c *spill.Coder, f **Finding) {
 	}
 	spill.Text(c, &(*f).Code)
 	spill.Text(c, &(*f).Cause)
+	spill.Text(c, &(*f).Topic)
+	spill.Text(c, &(*f).Cure)
+	spill.Text(c, &(*f).If)
 }
 
 // examplesPerCode bounds a tally, which has to fit in a diagnostic.

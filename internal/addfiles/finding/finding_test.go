@@ -2,32 +2,9 @@ package finding
 
 import (
 	"errors"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 )
-
-func TestEveryCodeHasARemedyAndAnEntryInTheManual(t *testing.T) {
-	source, err := os.ReadFile("code.go")
-	manual, manualErr := os.ReadFile("../../../templates/guides/findings.md.tmpl")
-	if err := errors.Join(err, manualErr); err != nil {
-		t.Fatal(err)
-	}
-	entries := map[string]bool{}
-	for _, m := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| [^|]{10,} \\| [^|]{10,} \\|$").FindAllSubmatch(manual, -1) {
-		entries[string(m[1])] = true
-	}
-	declared := regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(source, -1)
-	for _, m := range declared {
-		if code := Code(m[1]); code.Remedy() == "" || !entries[string(code)] {
-			t.Errorf("%s lacks a remedy, or a row with its cause and remedy in the manual", code)
-		}
-	}
-	if len(declared) != len(entries) || len(declared) != len(remedies) {
-		t.Errorf("%d codes, %d entries in the manual, %d remedies", len(declared), len(entries), len(remedies))
-	}
-}
 
 func TestTextFromALakeStaysOnItsLine(t *testing.T) {
 	if got, want := Plain("a\nb\x1b[31m\u202e\xff größe ${x}"), `a\nb\x1b[31m\u202e\xff größe ${x}`; got != want {

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -13,6 +14,8 @@ type WarningCode string
 const (
 	NothingMatched WarningCode = "nothing_matched"
 	UnusedOverride WarningCode = "unused_override"
+	EmptyOverride  WarningCode = "empty_override"
+	ExcludeMisses  WarningCode = "exclude_misses"
 	FilesWait      WarningCode = "files_wait"
 	LogUnchecked   WarningCode = "log_unchecked"
 	FilesOutside   WarningCode = "files_outside_table"
@@ -71,16 +74,32 @@ const (
 	PlaceholderOverruled WarningCode = "placeholder_overruled"
 )
 
+// The notes, which say what a plan does not know or cannot prevent. A table that has only those is ready.
+const (
+	MaintenanceHazard WarningCode = "maintenance_deletes_files"
+	ValuesUnchecked   WarningCode = "values_unchecked"
+)
+
 // Warning is something that a user should know, and that keeps no file out of its table.
 type Warning struct {
 	Code WarningCode `json:"code"`
 	Text string      `json:"text"`
+	Advice
 }
 
 // Warn formats a warning.
 func Warn(code WarningCode, format string, args ...any) Warning {
 	return Warning{Code: code, Text: Plain(fmt.Sprintf(format, args...))}
 }
+
+// CuredIf returns the warning with a cure. condition is as Advice.If.
+func (w Warning) CuredIf(condition string, cure Cure) Warning {
+	w.Cure, w.If = cure, condition
+	return w
+}
+
+// Summary is the topic of the warning.
+func (w Warning) Summary() string { return cmp.Or(w.Topic, WarningTopics[w.Code]) }
 
 // UnmarshalJSON also reads the bare text that version 1 of a saved scan has.
 func (w *Warning) UnmarshalJSON(encoded []byte) error {

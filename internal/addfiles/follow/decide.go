@@ -110,7 +110,7 @@ func (d *decider) weigh() (err error) {
 }
 
 func (d *decider) refuse(format string, args ...any) {
-	d.out.Refusal = cmp.Or(d.out.Refusal, finding.New(finding.TableRefused, format, args...))
+	d.out.Refusal = cmp.Or(d.out.Refusal, finding.New(finding.TableRefused, format, args...).About("Following the lake could lose or double rows"))
 }
 
 // chooseChanges decides about each entry.

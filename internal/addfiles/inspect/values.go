@@ -165,7 +165,7 @@ func (a *answering) read(ctx context.Context, r *reader, f *File, known, cached 
 	case err != nil:
 		return a.give(outcome{path: f.Path, problem: store.Problem(err, a.Redactor)})
 	case problem != nil && problem.Code == finding.UnsupportedType:
-		return a.give(outcome{path: f.Path, problem: finding.New(problem.Code, `%s; with read_data = "never" and no convert_files, its footer alone decides`, problem.Cause)})
+		return a.give(outcome{path: f.Path, problem: problem.CuredIf(problem.If, problem.Cure, `; with read_data = "never" and no convert_files, its footer alone decides`)})
 	case problem != nil:
 		return a.give(outcome{path: f.Path, problem: problem})
 	}

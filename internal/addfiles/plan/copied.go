@@ -10,12 +10,15 @@ import (
 
 // Copied is an amount of files that are copied.
 type Copied struct {
-	Files int64
+	Files int64 `json:"files"`
+	Rows  int64 `json:"rows"`
 	// Bytes are those of the originals.
-	Bytes int64
+	Bytes int64 `json:"bytes"`
 }
 
-func (c Copied) plus(a *Addition) Copied { return Copied{c.Files + 1, c.Bytes + a.Size} }
+func (c Copied) plus(a *Addition) Copied {
+	return Copied{c.Files + 1, c.Rows + a.Facts.Rows, c.Bytes + a.Size}
+}
 
 func (p *planner) countCopy(a *Addition) {
 	plan := p.plan

@@ -7,6 +7,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
@@ -149,10 +150,21 @@ func (p *planner) needsCopy(kind engines.Kind) bool {
 	return needs
 }
 
-// copyWould ends the error of a file that convert_files would bring in, and is "" for any other.
-func (p *planner) copyWould(f *inspect.File) string {
+// orCopy gives an error the cure of a copy, if convert_files would bring the file in. what describes the copy.
+func (p *planner) orCopy(f *inspect.File, why *finding.Finding, what string) *finding.Finding {
 	if p.Options.ConvertFiles || p.copyOf(p.nameOf(f.Facts.Schema).schema).schema == nil {
-		return ""
+		return why
 	}
-	return "; convert_files = true would register a corrected copy"
+	return why.CuredBy(finding.Copying, "; convert_files = true would register "+what)
+}
+
+const corrected = "a corrected copy"
+
+// orIgnoring gives an error that has no cure that of leaving a column out.
+func orIgnoring(path column.Path, why *finding.Finding) *finding.Finding {
+	if why.Cure != "" {
+		return why
+	}
+	cure := finding.Ignoring(path.String())
+	return why.CuredIf(evolve.Unwanted, cure, "; "+cure.String()+" would leave it out")
 }

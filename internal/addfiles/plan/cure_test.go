@@ -115,7 +115,7 @@ func TestTheEnginesDecideWhatIsCuredWarnedOfOrRefused(t *testing.T) {
 		"an existing table gets a warning":              {file: int96, base: existing(nil), warns: "Spark with Iceberg 1.10 and 1.11"},
 		"also for a named Spark":                        {file: int96, options: "spark@1.10", base: existing(nil), warns: advice},
 		"unless it has the property":                    {file: int96, base: existing(vectorised("false"))},
-		"milliseconds are refused, and engines named":   {file: inMillis, refused: "list in engines"},
+		"milliseconds are refused, and engines named":   {file: inMillis, refused: "list them in engines"},
 		"the row reader does not let them in":           {file: inMillis, options: "spark vectorised=false", refused: "misses rows"},
 		"they go in for DuckDB and PyIceberg":           {file: inMillis, options: "duckdb pyiceberg"},
 		"and with a warning for Athena":                 {file: inMillis, options: "duckdb athena", warns: `with Athena: TIMESTAMP in milliseconds, UTC ("c")`},

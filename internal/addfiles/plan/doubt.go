@@ -68,6 +68,8 @@ func (p *planner) raiseDoubts() error {
 	return err
 }
 
+var reading = finding.Set("read_data", "when_needed")
+
 func (d *doubter) nameRemedy() (err error) {
 	if d.plan.Errors.Len() == 0 || !d.readable {
 		return nil
@@ -79,7 +81,7 @@ func (d *doubter) nameRemedy() (err error) {
 			if err != nil || len(questions) == 0 {
 				return cmp.Or(err, add(*row))
 			}
-			return add(d.row(&same[0], finding.New(row.Code, `%s; read_data = "when_needed" would settle that by reading %s of its values`, row.Cause, inBytes(size))))
+			return add(d.row(&same[0], row.CuredBy(reading, "; "+reading.String()+" would settle that by reading "+inBytes(size)+" of its values")))
 		})
 	})
 	return err

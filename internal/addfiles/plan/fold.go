@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
@@ -52,7 +51,13 @@ func (p *planner) foldUntilStable() error {
 }
 
 func (p *planner) refuse(format string, args ...any) {
-	p.refusals = append(p.refusals, finding.Plain(fmt.Sprintf(format, args...)))
+	p.refuseFor(finding.Advice{}, format, args...)
+}
+
+func (p *planner) refuseFor(advice finding.Advice, format string, args ...any) {
+	why := refusal(format, args...)
+	why.Advice = advice
+	p.refusals = append(p.refusals, why)
 }
 
 // fold sets the groups, and the shape unless no table can be made.
@@ -109,7 +114,8 @@ func (p *planner) newProperties() map[string]string {
 
 func (p *planner) newShape(root *column.Field) (*Shape, error) {
 	if p.Site.NamespaceMissing && !p.CreateNamespace {
-		p.refuse("its namespace does not exist; create it, or set create_namespaces = true")
+		p.refuseFor(finding.Advice{Topic: "The namespace does not exist", Cure: finding.Set("create_namespaces", true)},
+			"its namespace does not exist; create it, or set create_namespaces = true")
 	}
 	terms := p.partitionTerms(root)
 	p.checkNewProperties(root)
@@ -133,53 +139,8 @@ func (p *planner) refuseStrayKeys(placed placement) bool {
 	if p.Metadata != nil || p.Options.PartitionFields != nil || others <= few || few == 0 {
 		return false
 	}
-	p.refuse("the folders of %s (first: %s) would partition it by %s, and %d others lack such folders; exclude the few, or set partition_fields",
+	p.refuseFor(finding.Advice{Topic: "Only a few files lie in partition folders", Cure: finding.Set("partition_fields", []string{}), If: "the table needs no partitions"},
+		"the folders of %s (first: %s) would partition it by %s, and %d others lack such folders; exclude the few, or set partition_fields",
 		finding.Plural(few, "file"), placed.first, list(p.shape.Spec.Terms()), others)
 	return true
-}
-
-// blame gives incompatible schemas their errors, and refuses the table if the options say so.
-func (p *planner) blame() {
-	for _, g := range p.groups {
-		if g.Verdict.Allowed() {
-			continue
-		}
-		code := finding.SchemaIncompatible
-		if g.Verdict.AboutIDs {
-			code = finding.FieldIDConflict
-		}
-		cause := strings.Join(finding.Abridge(g.Verdict.Reasons, reasonsPerLine), "; ")
-		if !p.Options.SkipIncompatible {
-			p.refuse("in %s (first: %s), %s", finding.Plural(g.Files, "file"), g.first, cause)
-		}
-		if cures := p.curesOf(g); cures != "" {
-			cause += "; to cure that, set " + cures
-		}
-		g.fate = finding.New(code, "%s", cause)
-	}
-	for _, v := range p.clashes {
-		if !p.Options.SkipIncompatible {
-			p.refuse("in %s (first: %s), %s", finding.Plural(v.files, "file"), v.first, v.problem.Cause)
-		}
-	}
-	for _, problem := range p.problems {
-		if p.Options.SkipIncompatible {
-			p.warn(finding.BadConfiguration, "configuration problem: %s", problem)
-		} else {
-			p.refuse("%s; correct it, for this table alone in overrides", problem)
-		}
-	}
-}
-
-// curesOf lists the arguments that would let some groups in, or is "".
-func (p *planner) curesOf(groups ...*group) string {
-	var cures []string
-	for _, g := range groups {
-		for _, cure := range g.Verdict.Cures {
-			if !slices.Contains(cures, cure) && (!p.Options.ConvertFiles || cure != evolve.CopyCure) {
-				cures = append(cures, cure)
-			}
-		}
-	}
-	return finding.Plain(strings.Join(finding.Abridge(cures, namesPerKind), " and "))
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
@@ -57,9 +56,9 @@ func hasSpellings(f *entry.PartitionField) bool {
 
 func (p *planner) warnOfFolders(d *folderDoubts, columns map[string]bool) error {
 	for _, key := range slices.Sorted(maps.Keys(d.nullAsText)) {
-		p.warn(finding.NullFolderIsText, "the folder %s=%s is read as the text %[2]q (first: %s). If it stands for null, as it does where DuckDB wrote it, "+
-			"set this before you apply: null_partition_values = %s", key, location.NullWord, d.nullAsText[key],
-			list(quoteEach(append(slices.Clone(p.Options.NullPartitionValues), location.NullWord))))
+		cure := finding.Set("null_partition_values", append(slices.Clone(p.Options.NullPartitionValues), location.NullWord))
+		p.heed(finding.Warn(finding.NullFolderIsText, "the folder %s=%s is read as the text %[2]q (first: %s). If it stands for null, as it does where DuckDB wrote it, "+
+			"set this before you apply: %s", key, location.NullWord, d.nullAsText[key], cure).CuredIf("it stands for null", cure))
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.folders.keys)) {
 		if len(columns) > 0 && !location.HasKey(columns, key) && p.shape.Spec.FieldOf(key) < 0 {
@@ -82,14 +81,6 @@ func (p *planner) warnOfFolders(d *folderDoubts, columns map[string]bool) error 
 		return p.warnOfUncounted(columns)
 	}
 	return nil
-}
-
-func quoteEach(texts []string) []string {
-	out := make([]string, len(texts))
-	for i, text := range texts {
-		out[i] = strconv.Quote(text)
-	}
-	return out
 }
 
 // typesLine is the argument as it stands, with these keys set to a type.

@@ -169,12 +169,16 @@ func (p *planner) warnOfKinds(k *kindsFound) {
 			if v.Risk != "" {
 				text += "; " + v.Risk
 			}
+			var cure finding.Cure
 			if kind.IsSuspicion() {
 				text += "; " + kind.Remedy()
 			} else if !p.Options.ConvertFiles && p.needsCopy(kind) {
-				text += "; convert_files = true would register corrected copies"
+				text, cure = text+"; convert_files = true would register corrected copies", finding.Copying
 			}
-			p.warn(finding.EngineLimit, "%s", text)
+			p.heed(finding.Warn(finding.EngineLimit, "%s", text).CuredIf("", cure))
+		} else if kind == engines.MayBeFarInt96 && p.Options.Engines == nil && !p.Options.ConvertFiles {
+			p.plan.Notes = p.plan.Notes.With(finding.Warn(finding.ValuesUnchecked, "%s, which PyIceberg misreads; convert_files = true would read it, and copy the files that do",
+				kind.Subject(names[0])).CuredIf("they have dates such as 9999-12-31, which PyIceberg misreads", finding.Copying))
 		}
 		if v.Untested != "" {
 			untested[v.Untested] = append(untested[v.Untested], kind.Title()+quoted(" (%s)", names))

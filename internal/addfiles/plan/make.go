@@ -48,6 +48,10 @@ type planner struct {
 	misreads misreads
 	// readable is set once a new file has given a schema. Without one there is no verdict.
 	readable bool
+	// ownFaults are the rejected rows as they were before a missing table was blamed for them.
+	ownFaults spill.Run[finding.Row]
+	// formatsCure would have all the table's files checked.
+	formatsCure finding.Cure
 
 	groups []*group
 	// folded is the resulting schema, which exists even where no shape can be made of it.
@@ -55,7 +59,7 @@ type planner struct {
 	shape  *Shape
 	// placer is the one that placed the additions.
 	placer   *placer
-	refusals []string
+	refusals []*finding.Finding
 	problems []string
 	// clashes are the schemas of ORC and Avro files that were rejected for their types.
 	clashes []*outlineVerdict
@@ -111,11 +115,11 @@ func (p *planner) make() (err error) {
 		return err
 	}
 	if p.Refusal != nil {
-		p.refusals = []string{p.Refusal.Cause}
+		p.refusals = []*finding.Finding{p.Refusal}
 	} else if err := p.foldUntilStable(); err != nil {
 		return err
 	}
-	for _, step := range []func() error{p.refuseUnfitPartitioning, p.settleChanges, p.refuseHalfUnited, p.conclude, p.raiseDoubts, p.describeSync, p.planExpiry, p.warnOfSite} {
+	for _, step := range []func() error{p.refuseUnfitPartitioning, p.settleChanges, p.refuseHalfUnited, p.conclude, p.raiseDoubts, p.describeCauses, p.describeSync, p.planExpiry, p.warnOfSite} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -158,5 +162,7 @@ func (p *planner) loadTable() *finding.Finding {
 }
 
 func (p *planner) warn(code finding.WarningCode, format string, args ...any) {
-	p.plan.Warnings = p.plan.Warnings.With(finding.Warn(code, format, args...))
+	p.heed(finding.Warn(code, format, args...))
 }
+
+func (p *planner) heed(w finding.Warning) { p.plan.Warnings = p.plan.Warnings.With(w) }

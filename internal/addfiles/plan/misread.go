@@ -70,10 +70,11 @@ func (p *planner) misreadKind(f *inspect.File, kind engines.Kind, name string) *
 	if remedy := kind.Remedy(); remedy != "" {
 		cause += "; " + remedy
 	}
+	why := finding.New(finding.MisreadColumn, "%s", cause).About("An engine would misread: " + kind.Title())
 	if kind.IsCuredByCopy() {
-		cause += p.copyWould(f)
+		return p.orCopy(f, why, corrected)
 	}
-	return finding.New(finding.MisreadColumn, "%s", cause)
+	return why
 }
 
 // rightIn tells a user what the argument engines would allow.

@@ -65,9 +65,9 @@ func unfitOutline(s *format.Schema, kind format.Kind) *finding.Finding {
 	for path := range s.Root.Walk() {
 		switch f := path.Field(); {
 		case s.Natives[f].IsDisguised:
-			return finding.New(finding.UnsupportedType, "column %q is a timestamp that its writer stored as a number, which is all that Iceberg would read%s", path, ignoringWould(path))
+			return orIgnoring(path, finding.New(finding.UnsupportedType, "column %q is a timestamp that its writer stored as a number, which is all that Iceberg would read", path))
 		case f.Type.Kind == column.Decimal && (f.Type.Size > column.MaxPrecision || f.Type.Scale > f.Type.Size), f.Type.Kind == column.Struct && len(f.Children) == 0:
-			return finding.New(finding.UnsupportedType, "column %q is %s's %s, which Iceberg does not have%s", path, kind, s.Natives[f].Name, ignoringWould(path))
+			return orIgnoring(path, finding.New(finding.UnsupportedType, "column %q is %s's %s, which Iceberg does not have", path, kind, s.Natives[f].Name))
 		}
 	}
 	return unreadableOutline(s, kind)
@@ -81,7 +81,8 @@ func (pl *placer) judgeOutline(outline *format.Schema, kind format.Kind) (proble
 		return finding.New(finding.FieldIDConflict, "column %q does not have the field id that the table gives it", path), false
 	}
 	if path := pl.final.Miscased(outline); path != nil {
-		return finding.New(finding.SchemaIncompatible, "column %q differs only in case from the table's, so its values would read as null; case_sensitive = false would cure that", path), false
+		return finding.New(finding.SchemaIncompatible, "column %q differs only in case from the table's, so its values would read as null", path).
+			About(evolve.CaseClash.Topic).CuredBy(evolve.CaseClash.Cure, "; case_sensitive = false would fix that"), false
 	}
 	if len(pl.final.Match(outline)) == 0 {
 		return finding.New(finding.SchemaIncompatible, "none of its columns has the name of one in the table, so all its values would read as null"), false

@@ -73,8 +73,12 @@ type Plan struct {
 	// Doubts are what read_data lets the values of some files settle. A plan that has any is to be made again with the answers.
 	Doubts spill.Run[inspect.Doubt]
 
-	Errors   spill.Run[finding.Row]
-	Warnings finding.Warnings
+	Errors spill.Run[finding.Row]
+	Causes Causes
+	// Notes are warnings that a table may have and still be ready.
+	Warnings, Notes finding.Warnings
+	// Drift says how the table differs from its source although no file is rejected or waits, or is "".
+	Drift    string
 	Evidence Evidence
 }
 
@@ -135,6 +139,8 @@ type Changes struct {
 	// Replaced are entries whose paths are added again, and Replacing is what takes their place. That is part of Plan.Added.
 	Replaced  Volume `json:"replaced,omitzero"`
 	Replacing Volume `json:"replacing,omitzero"`
+	// RemovedBytes is the size of Removed and Replaced.
+	RemovedBytes int64 `json:"removed_bytes,omitempty"`
 	// OthersRows are the rows among Removed that other writers gave.
 	OthersRows int64 `json:"others_rows,omitempty"`
 	// Compacted counts the files among Removed that engines compacted, or may have.

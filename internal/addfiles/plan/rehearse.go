@@ -90,7 +90,7 @@ func (p *planner) placeAny(pl *placer, f *inspect.File) (Addition, *finding.Find
 	}
 	if !p.Options.ConvertFiles {
 		if spans {
-			problem = finding.New(problem.Code, "%s%s", problem.Cause, strings.Replace(p.copyWould(f), "a corrected copy", "a copy of each part", 1))
+			problem = p.orCopy(f, problem, "a copy of each part")
 		}
 		return a, problem, nil
 	}

@@ -82,8 +82,10 @@ func (changes *Changes) count(c *follow.Change, added []Addition) {
 		changes.DeleteFiles++
 	case len(added) == 0:
 		changes.Removed.add(c.Rows)
+		changes.RemovedBytes += c.Size
 	default:
 		changes.Replaced.add(c.Rows)
+		changes.RemovedBytes += c.Size
 		changes.Replacing.add(added[0].Facts.Rows)
 	}
 }
@@ -121,8 +123,12 @@ func (p *planner) checkShrinking() error {
 		return nil
 	})
 	if limit := p.Options.MaxShrinkPercent; lost*100 > int64(limit)*before {
-		p.refuse("it would lose %d of its %s, and max_shrink_percent is %d. If the source has really shrunk that much, set max_shrink_percent = %d, "+
-			"for this table alone in overrides", lost, finding.Plural(int(before), "row"), limit, (lost*100+before-1)/before)
+		advice := finding.Advice{
+			Topic: "The table would lose more rows than max_shrink_percent allows",
+			Cure:  finding.Set("max_shrink_percent", (lost*100+before-1)/before), If: "the source has really shrunk that much",
+		}
+		p.refuseFor(advice, "it would lose %d of its %s, and max_shrink_percent is %d. If %s, set %s, for this table alone in overrides",
+			lost, finding.Plural(int(before), "row"), limit, advice.If, advice.Cure)
 	}
 	return err
 }

@@ -2,8 +2,8 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"math"
+	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
@@ -44,10 +44,14 @@ var (
 	missingOriginal  = finding.New(finding.FileMissing, "the table has a copy of this file, but the source no longer has the file itself")
 	changedOriginal  = finding.New(finding.FileChanged, "it was written again after it was copied, so the table has its earlier rows")
 	uncheckedFormats = map[format.Kind]*finding.Finding{
-		format.ORC:  finding.New(finding.UncheckedFormat, `it is an ORC file, which is checked only with formats = ["parquet", "orc"]`),
-		format.Avro: finding.New(finding.UncheckedFormat, `it is an Avro file, which is checked only with formats = ["parquet", "avro"]`),
+		format.ORC: uncheckedFormat("ORC"), format.Avro: uncheckedFormat("Avro"),
 	}
 )
+
+func uncheckedFormat(name string) *finding.Finding {
+	cure := finding.Set("formats", []string{"parquet", strings.ToLower(name)})
+	return finding.New(finding.UncheckedFormat, "it is an %s file", name).About(name+" files, which formats does not name").CuredBy(cure, ", which is checked only with "+cure.String())
+}
 
 // screenFile counts a file, and returns its error if it has one already.
 func (p *planner) screenFile(f *inspect.File) (*finding.Finding, error) {
@@ -67,6 +71,7 @@ func (p *planner) screenFile(f *inspect.File) (*finding.Finding, error) {
 	}
 	if !p.Options.Checks(f.Facts.Format) {
 		p.counts.Unchecked++
+		p.formatsCure = p.formatsCure.And(uncheckedFormats[f.Facts.Format].Cure)
 		if !p.Options.AcceptUnchecked {
 			return uncheckedFormats[f.Facts.Format], nil
 		}
@@ -138,11 +143,7 @@ func (p *planner) unfit(f *inspect.File) *finding.Finding {
 		return nil
 	}
 	first := f.Facts.Schema.Unfit[0]
-	return finding.New(first.Why.Code, "%s%s", first.Why.Cause, cmp.Or(p.copyWould(f), ignoringWould(first.Path)))
-}
-
-func ignoringWould(path column.Path) string {
-	return "; " + finding.Ignoring(path.String()) + " would leave it out"
+	return orIgnoring(first.Path, p.orCopy(f, first.Why, corrected))
 }
 
 // checkColumns holds a Parquet file to the required columns, the unsigned ranges, and what engines misread.
@@ -155,8 +156,11 @@ func (p *planner) checkColumns(f *inspect.File, c *class) (*finding.Finding, err
 		}
 		overflow, unproven := checkUnsigned(c.schema, stats)
 		overflow, unproven = p.judgeUnsigned(c.schema, overflow, unproven)
+		if overflow != nil {
+			overflow = p.orCopy(f, overflow, corrected)
+		}
 		if unproven != nil {
-			unproven = finding.New(unproven.Code, "%s%s", unproven.Cause, p.copyWould(f))
+			unproven = p.orCopy(f, unproven, corrected)
 		}
 		violation, doubt = cmp.Or(overflow, violation), cmp.Or(doubt, unproven)
 	}
@@ -177,18 +181,27 @@ func (p *planner) tooNew(f *inspect.File) *finding.Finding {
 	}
 	t := path.Field().Type
 	if t.Kind == column.Unknown {
-		var cure string
-		switch {
-		case f.Facts.Format != format.Parquet:
-		case !p.Options.ConvertFiles:
-			cure = "; convert_files = true would register a copy, with the type that the table or its other files give"
-		case p.modelOfNulls(path, p.target.Match(f.Facts.Schema)[path.Field()]) == nil:
-			cure = fmt.Sprintf(`; column_types = { %s = "string" } would give it one`, finding.Key(path.String()))
-		}
-		return finding.New(finding.UnsupportedType, "column %q holds only nulls, so it has no type%s", path, cmp.Or(cure, ignoringWould(path)))
+		return orIgnoring(path, p.untyped(f, path))
 	}
-	return finding.New(finding.UnsupportedType, "column %q is %s, which only tables of format_version = 3 have, and this one is of version %d%s",
-		path, t, p.version, cmp.Or(p.copyWould(f), ignoringWould(path)))
+	what, topic := "is "+t.String(), "A column type that needs format version 3"
+	if t != t.InMicros() {
+		what, topic = "has nanosecond timestamps", "Timestamps in nanoseconds"
+	}
+	why := finding.New(finding.UnsupportedType, "column %q %s, which format version %d cannot hold (format_version = 3 can)", path, what, p.version)
+	return orIgnoring(path, p.orCopy(f, why.About(topic), corrected))
+}
+
+func (p *planner) untyped(f *inspect.File, path column.Path) *finding.Finding {
+	why := finding.New(finding.UnsupportedType, "column %q holds only nulls, so it has no type", path).About("A column holds only nulls, so it has no type")
+	switch {
+	case f.Facts.Format != format.Parquet:
+	case !p.Options.ConvertFiles:
+		return why.CuredBy(finding.Copying, "; convert_files = true would register a copy, with the type that the table or its other files give")
+	case p.modelOfNulls(path, p.target.Match(f.Facts.Schema)[path.Field()]) == nil:
+		cure := finding.Typing(path.String(), "string")
+		return why.CuredIf("that is its type", cure, "; "+cure.String()+" would give it one")
+	}
+	return why
 }
 
 // checkUnsigned returns a proven overflow of an unsigned 32-bit column, or else one that cannot be ruled out.

@@ -73,6 +73,15 @@ func (p *planner) warnOfSite() error {
 	return nil
 }
 
+// noteMaintenance is for a new table that points at the lake's own files, and lets engines delete them.
+func (p *planner) noteMaintenance() {
+	if plan := p.plan; plan.Creates() && plan.Copied.Files < plan.Added.Files && follow.CollectsGarbage(plan.Shape.Properties) {
+		plan.Notes = plan.Notes.With(finding.Warn(finding.MaintenanceHazard,
+			"the new table owns its files, so an engine's snapshot expiry or DROP TABLE PURGE can delete them from the lake, unless the table's property gc.enabled is false").
+			CuredIf("the lake must keep its files", finding.Set("table_properties", map[string]string{follow.GCKey: "false"})))
+	}
+}
+
 // SameFolder reports whether two locations are one folder.
 func SameFolder(a, b string) bool { return folderOf(a) == folderOf(b) }
 

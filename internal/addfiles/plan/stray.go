@@ -74,8 +74,9 @@ func (p *planner) warnOfRenames(parent *column.Field, above column.Path, known, 
 		for _, is := range gained {
 			fits := was.Type == is.Type || was.Type.PromotesTo(is.Type) || is.Type.PromotesTo(was.Type)
 			if fits && (len(lost)+len(gained) == 2 || areAlike(was.Name, is.Name)) && !slices.ContainsFunc(all, func(ids map[int]bool) bool { return ids[was.ID] && ids[is.ID] }) {
-				p.warn(finding.LikelyRename, "some files have %q and others %q in its place, so the table gets two columns that are each partly null. "+
-					"If they are one, set this before you apply: column_aliases = { %s = [%s] }", above.With(was), above.With(is), finding.Key(above.With(was).String()), finding.Quote(is.Name))
+				alias := finding.Set("column_aliases", map[string][]string{above.With(was).String(): {is.Name}})
+				p.heed(finding.Warn(finding.LikelyRename, "some files have %q and others %q in its place, so the table gets two columns that are each partly null. "+
+					"If they are one, set this before you apply: %s", above.With(was), above.With(is), alias).CuredIf("the two are one column", alias))
 			}
 		}
 	}

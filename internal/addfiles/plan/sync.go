@@ -16,6 +16,9 @@ func (p *planner) describeSync() error {
 		p.warn(finding.ChangeWaits, "%s cannot be removed or replaced yet %s", finding.Plural(p.waits, "file"), p.firstWait)
 	}
 	why, err := p.whyOutOfSync()
+	if why == p.Follow.Drift {
+		plan.Drift = finding.Plain(why)
+	}
 	plan.After = Sync{TableRows: p.Follow.TableRows + plan.Added.Rows - changes.Removed.Rows - changes.Replaced.Rows, OutOfSync: finding.Plain(why)}
 	plan.Now = Sync{TableRows: p.Follow.TableRows, OutOfSync: plan.After.OutOfSync}
 	if plan.Additions.Len()+plan.Done.Len() > 0 {
@@ -29,6 +32,8 @@ func (p *planner) whyOutOfSync() (string, error) {
 	switch {
 	case plan.Status == StatusRefused:
 		return "it is refused: " + plan.Cause, nil
+	case plan.Status == StatusNotCreated && len(plan.Causes.All()) > 0:
+		return cannotCreate + ": " + plan.Causes.All()[0].Cause, nil
 	case plan.Status == StatusNotCreated:
 		return cannotCreate, nil
 	case plan.Errors.Len() > 0:

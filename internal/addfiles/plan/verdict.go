@@ -28,13 +28,17 @@ func (p *planner) conclude() (err error) {
 	var shared *finding.Finding
 	switch {
 	case len(p.refusals) > 0:
-		plan.Status, plan.Cause = StatusRefused, strings.Join(finding.Abridge(p.refusals, reasonsPerLine), "; ")
+		var causes []string
+		for _, why := range p.refusals {
+			causes = append(causes, why.Cause)
+		}
+		plan.Status, plan.Cause = StatusRefused, strings.Join(finding.Abridge(causes, reasonsPerLine), "; ")
 		plan.Reason, plan.Additions = p.refusalReason(), spill.Run[Addition]{}
 		plan.Done, plan.Removals, plan.Changes, plan.RemovesDeleteFiles, p.waits = spill.Run[follow.Change]{}, spill.Run[Removal]{}, Changes{}, false, 0
 		shared = cmp.Or(p.Refusal, refusal("the table is refused: %s", plan.Cause))
 	case p.Metadata == nil && plan.Additions.Len() == 0:
 		plan.Status = StatusNotCreated
-		shared = finding.New(finding.TableMissing, cannotCreate+": ORC and Avro files give no schema unless formats names them")
+		shared = finding.New(finding.TableMissing, cannotCreate+": ORC and Avro files give no schema unless formats names them").CuredBy(p.formatsCure, "")
 		if !p.readable {
 			err = p.blameMissingTable()
 		}
@@ -83,6 +87,7 @@ func (p *planner) repairsMapping() bool {
 
 // blameMissingTable tells the data files of a table that is missing, and that none of them can create, just that.
 func (p *planner) blameMissingTable() (err error) {
+	p.ownFaults = p.rejected
 	p.rejected, err = spill.Write(p.scratch, func(add func(finding.Row) error) error {
 		return spill.Join(p.rejected, p.Files, func(rejected *finding.Row, file []inspect.File) error {
 			row := *rejected
@@ -171,6 +176,7 @@ func (p *planner) describeCommit() error {
 	plan.Watermark, plan.Tag = p.lineage.Next(p.seen), p.Follow.Tag()
 	plan.Watermark.Record, plan.Summary, err = p.Follow.Settle(plan.Done, p.waiting.Of(follow.AnyPartition) != nil, gains)
 	p.cure(doubts)
+	p.noteMaintenance()
 	plan.Summary = p.withProvenance(plan.Summary)
 	return cmp.Or(err, p.warnOfDoubts(doubts))
 }

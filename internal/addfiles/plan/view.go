@@ -112,8 +112,8 @@ func (p *planner) viewOf(f *inspect.File) (*format.Schema, *finding.Finding, err
 		return p.copyOf(n.schema).schema, p.copyOf(n.schema).problem, err
 	}
 	if ignored := n.schema.Ignored(); len(ignored) > 0 && n.schema.HasIDs {
-		return n.schema, finding.New(finding.FieldIDConflict, "the ignored column %q has a field id, which the table may give to another column%s",
-			ignored[0].Parent.With(ignored[0].Field), p.copyWould(f)), err
+		return n.schema, p.orCopy(f, finding.New(finding.FieldIDConflict, "the ignored column %q has a field id, which the table may give to another column",
+			ignored[0].Parent.With(ignored[0].Field)), corrected), err
 	}
 	return n.schema, nil, err
 }

@@ -65,9 +65,9 @@ func TestARefusalNamesTheArgumentThatCuresIt(t *testing.T) {
 		`column_types = { n = "string" } with convert_files = true`: {"a": parquet("n int", row{1}), "b": parquet("n string", row{"x"})},
 		`column_types = { n = "double" } with convert_files = true`: {"a": parquet("n int", row{1}), "b": parquet("n double", row{1.5})},
 		"case_sensitive = false":                                    {"a": parquet("n int", row{1}), "b": parquet("N int", row{1})},
-		"to cure that, set convert_files":                           {"a": parquet("1:n int", row{1}), "b": parquet("1:m int", row{1})},
+		"to fix that, set convert_files":                            {"a": parquet("1:n int", row{1}), "b": parquet("1:m int", row{1})},
 		"does not have; convert_f":                                  {"a": parquet("n uint64", row{1})},
-		"version 2; convert_files":                                  {"a": parquet("n timestamp_ns", row{nil})},
+		"has nanosecond timestamps, which format version 2 cannot hold (format_version = 3 can); convert_files": {"a": parquet("n timestamp_ns", row{nil})},
 	} {
 		p := planFor(t, nil, allowing("all"), files)
 		check.Contains(t, strings.Join(spilltest.Map(t, p.Errors, func(r finding.Row) string { return r.Cause }), "\n"), cure)

@@ -1,18 +1,13 @@
 package report
 
 import (
-	"bufio"
-	"cmp"
+	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
+	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -50,54 +45,19 @@ func (e Errors) Each(visit func(ErrorRow) error) error {
 	return nil
 }
 
-// WriteFile replaces a local file with the rows as JSON Lines. It does so at once, so that no reader sees half of it.
+// ErrorsFile is the output with every error row.
+var ErrorsFile = Output{Argument: "errors_file", wrote: func(firstLine []byte) bool {
+	var row ErrorRow
+	decoder := json.NewDecoder(bytes.NewReader(firstLine))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(&row) == nil && row.File != "" && row.Code != "" && row.Error != ""
+}}
+
+// WriteFile replaces a local file with the rows as JSON Lines.
 func (e Errors) WriteFile(path string) error {
-	if err := e.replaceFile(path); err != nil {
-		return fmt.Errorf("%s cannot be written: %w; choose a path in a folder that you can write to", path, err)
-	}
-	return nil
-}
-
-func (e Errors) replaceFile(path string) error {
-	if err := checkReplaceable(path); err != nil {
-		return err
-	}
-	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(folder, "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	out := bufio.NewWriter(draft)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	err = e.Each(func(row ErrorRow) error { return encoder.Encode(row) })
-	if err := errors.Join(cmp.Or(err, out.Flush()), draft.Chmod(0o644), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
-}
-
-// checkReplaceable keeps a slip in errors_file from replacing a data file or a device.
-func checkReplaceable(path string) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil // There is nothing to replace, or the write will say what is wrong.
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Close() }()
-	head := make([]byte, 4)
-	if n, _ := f.Read(head); detect.IsDataFile(head[:n]) {
-		return errors.New("it is a data file")
-	}
-	return nil
+	return ErrorsFile.replace(path, func(out io.Writer) error {
+		encoder := json.NewEncoder(out)
+		encoder.SetEscapeHTML(false)
+		return e.Each(func(row ErrorRow) error { return encoder.Encode(row) })
+	})
 }

@@ -12,6 +12,10 @@ type Progress struct {
 	// Total is 0 while it is unknown.
 	Done, Total int64
 	Elapsed     time.Duration
+	// Retries counts the requests and commits that the job has had to repeat.
+	Retries int64
+	// IsDue is set every few seconds, for those who write lines, and IsOver at the phase's end, which is due too.
+	IsDue, IsOver bool
 }
 
 // PerSecond is the rate so far.
@@ -34,12 +38,18 @@ func (p Progress) String() string {
 	if p.Left() > 0 {
 		line += fmt.Sprintf(", about %s left", p.Left().Round(time.Second))
 	}
-	return line
+	if p.Retries == 1 {
+		return line + ", 1 retry"
+	}
+	return line + fmt.Sprintf(", %d retries", p.Retries)
 }
 
-const progressInterval = 2 * time.Second
+const (
+	progressBeat = 250 * time.Millisecond
+	beatsPerLine = 8
+)
 
-// Meter reports one phase every few seconds, and when it is stopped. It is safe for concurrent use.
+// Meter reports one phase several times a second, and when it is stopped. It is safe for concurrent use.
 type Meter struct {
 	done, total       atomic.Int64
 	stopping, stopped chan struct{}
@@ -52,13 +62,16 @@ func StartMeter(show func(Progress), phase string, total int) *Meter {
 	started := time.Now()
 	go func() {
 		defer close(m.stopped)
-		for running := show != nil; running; {
+		for beat, running := 1, show != nil; running; beat++ {
 			select {
 			case <-m.stopping:
 				running = false
-			case <-time.After(progressInterval):
+			case <-time.After(progressBeat):
 			}
-			show(Progress{Phase: phase, Done: m.done.Load(), Total: m.total.Load(), Elapsed: time.Since(started)})
+			show(Progress{
+				Phase: phase, Done: m.done.Load(), Total: m.total.Load(), Elapsed: time.Since(started),
+				IsDue: !running || beat%beatsPerLine == 0, IsOver: !running,
+			})
 		}
 	}()
 	return m

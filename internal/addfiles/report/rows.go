@@ -35,11 +35,6 @@ type Row struct {
 	Allowed          bool
 	Reason           string
 	WouldCreateTable bool
-
-	// gist is the schema, or the new table's layout, in short form for Text.
-	gist []string
-	// shown, if set, is what Text writes in place of Changes.
-	shown []string
 }
 
 // Rows returns the report of one table.
@@ -58,52 +53,27 @@ func Rows(p *plan.Plan) []Row {
 		rows = append(rows, Row{
 			Type: RowSchema, SchemaKey: g.Schema.Label(), Schema: g.Schema.Canonical, Files: g.Files,
 			Changes: finding.Texts(g.Verdict.Changes), Allowed: g.Verdict.Allowed(), Reason: strings.Join(g.Verdict.Reasons, "; "),
-			gist: g.Schema.Root.Short(g.Schema.HasIDs),
 		})
 	}
 	if p.Base == nil && allowed.schemas > 0 {
 		rows = append(rows, createRow(p, allowed.files))
 	}
 	if n := e.Counts.Unreadable; n > 0 {
-		rows = append(rows, Row{Type: RowUnreadable, Files: n, Reason: "no schema could be read; these files become errors"})
+		rows = append(rows, Row{Type: RowUnreadable, Files: n, Reason: strings.Join(causeLines(p.Causes.Unreadable, ""), "; ")})
 	}
 	if n := e.Counts.Unchecked; n > 0 {
-		row := Row{Type: RowUnchecked, Files: n, Allowed: e.Options.AcceptUnchecked && p.Status == plan.StatusRegistered}
+		row := Row{Type: RowUnchecked, Files: n, Allowed: admitsUnchecked(p)}
 		if !row.Allowed {
 			row.Reason = "ORC and Avro files are checked only if formats names them; these files become errors"
 		}
 		rows = append(rows, row)
 	}
 	summary := Row{
-		Type: RowSummary, Files: e.Counts.Files, Changes: []string{totals(p, allowed, incompatible)}, Reason: consequence(p),
-		Allowed: incompatible.schemas == 0 && len(e.Problems) == 0 && p.Status == plan.StatusRegistered,
+		Type: RowSummary, Files: e.Counts.Files, Changes: append([]string{fileCounts(p, allowed, incompatible)}, tableChanges(p)...),
+		Allowed: isAllowed(p), Reason: consequence(p),
 	}
-	if e.RepairsMapping {
-		summary.Changes = append(summary.Changes, "repair the name mapping")
-	}
-	if p.Commits() {
-		summary.Changes = slices.Concat(summary.Changes, finding.Texts(p.Shape.Settings), finding.Abridge(finding.Texts(p.Shape.GroupNames), shownColumns))
-		summary.Changes = slices.Concat(summary.Changes, finding.Abridge(p.Shape.Mapped, shownColumns), finding.Texts(p.Shape.FolderChanges), copies(p))
-	}
-	if n := p.Repairs.Entries(); n > 0 {
-		summary.Changes = append(summary.Changes, "repair the metrics of "+finding.Plural(n, "file"))
-	}
-	if n := p.Repairs.Summaries; n > 0 {
-		summary.Changes = append(summary.Changes, "repair the partition summary of "+finding.Plural(n, "manifest"))
-	}
-	if p.Commits() && p.Shape.Repartitions {
-		summary.Changes = append(summary.Changes, finding.Plain(fmt.Sprintf("change the partition fields to [%s]", strings.Join(p.Shape.Spec.Terms(), ", "))))
-	}
-	if p.Creates() {
-		summary.shown = append(slices.Clone(summary.Changes), finding.Plain("location: "+cmp.Or(e.Site.Shown, "chosen by the catalog")))
-	}
-	if e.MayCreateNamespace {
-		namespace := "create namespace " + p.Table[:strings.LastIndexByte(p.Table, '.')]
-		// The diff must read the same when another resource creates the namespace between plan and apply, or Terraform aborts.
-		summary.shown = append(summary.shown, namespace+" if it is missing")
-		if p.Shape.CreatesNamespace {
-			summary.Changes = append(summary.Changes, namespace)
-		}
+	if e.MayCreateNamespace && p.Shape.CreatesNamespace {
+		summary.Changes = append(summary.Changes, createNamespace(p))
 	}
 	rows = append(rows, summary)
 	for i := range rows {
@@ -112,9 +82,59 @@ func Rows(p *plan.Plan) []Row {
 	return rows
 }
 
+func admitsUnchecked(p *plan.Plan) bool {
+	return p.Evidence.Options.AcceptUnchecked && p.Status == plan.StatusRegistered
+}
+
+func isIncompatible(g plan.SchemaVerdict) bool { return !g.Verdict.Allowed() }
+
+func isAllowed(p *plan.Plan) bool {
+	return !slices.ContainsFunc(p.Evidence.Schemas, isIncompatible) && len(p.Evidence.Problems) == 0 && p.Status == plan.StatusRegistered
+}
+
+func createNamespace(p *plan.Plan) string {
+	return "create namespace " + p.Table[:strings.LastIndexByte(p.Table, '.')]
+}
+
+// tableChanges are what the commit does that no file's schema calls for.
+func tableChanges(p *plan.Plan) (changes []string) {
+	if p.Evidence.RepairsMapping {
+		changes = append(changes, "repair the name mapping")
+	}
+	if p.Commits() {
+		changes = slices.Concat(changes, finding.Texts(p.Shape.Settings), finding.Abridge(finding.Texts(p.Shape.GroupNames), shownNames))
+		changes = slices.Concat(changes, finding.Abridge(p.Shape.Mapped, shownNames), finding.Texts(p.Shape.FolderChanges), copies(p))
+	}
+	if n := p.Repairs.Entries(); n > 0 {
+		changes = append(changes, "repair the metrics of "+finding.Plural(n, "file"))
+	}
+	if n := p.Repairs.Summaries; n > 0 {
+		changes = append(changes, "repair the partition summary of "+finding.Plural(n, "manifest"))
+	}
+	if p.Commits() && p.Shape.Repartitions {
+		changes = append(changes, finding.Plain(fmt.Sprintf("change the partition fields to [%s]", strings.Join(p.Shape.Spec.Terms(), ", "))))
+	}
+	return changes
+}
+
+// causeLines has a line for each of the first causes, with a verb such as " rejected" after the number of its files.
+func causeLines(causes finding.Causes, verb string) (lines []string) {
+	for _, c := range causes {
+		text := clip(c.Cause, shownCause)
+		if c.Code == finding.ReadFailed {
+			// What the store answered may read otherwise when Terraform plans again, and the diff must not.
+			text = "storage failed to deliver it"
+		}
+		if c.Files > 1 {
+			text = "in the first, " + text
+		}
+		lines = append(lines, fmt.Sprintf("%s%s (%s): %s", finding.Plural(c.Files, "file"), verb, c.Code, text))
+	}
+	return finding.Abridge(lines, shownCauses)
+}
+
 // copies has a line for each of the commonest reasons for a copy, and one for all.
 func copies(p *plan.Plan) (lines []string) {
-	const shownReasons = 5
 	amount := func(c plan.Copied) string {
 		return finding.Plural(int(c.Files), "file") + ", " + finding.Bytes(c.Bytes)
 	}
@@ -124,7 +144,7 @@ func copies(p *plan.Plan) (lines []string) {
 		lines = append(lines, finding.Plain(fmt.Sprintf("copy %s: %s", amount(p.CopiedFor[why]), why)))
 	}
 	if len(lines) > 1 {
-		lines = append(finding.Abridge(lines, shownReasons), "copy in all "+amount(p.Copied))
+		lines = append(finding.Abridge(lines, shownCauses+1), "copy in all "+amount(p.Copied))
 	}
 	return lines
 }
@@ -143,17 +163,6 @@ func createRow(p *plan.Plan, files int) Row {
 	for _, c := range e.Folded.Children {
 		row.Changes = append(row.Changes, finding.Plain(fmt.Sprintf("create %s %s %s", optionality(c), c.Name, c.Type)))
 	}
-	if e.Proposed == nil {
-		return row
-	}
-	row.gist = []string{"unpartitioned"}
-	if terms := e.Proposed.Spec.Terms(); len(terms) > 0 {
-		row.gist = []string{"partitioned by " + strings.Join(terms, ", ")}
-	}
-	if len(e.Options.SortFields) > 0 {
-		row.gist = append(row.gist, "sorted by "+strings.Join(finding.Texts(e.Options.SortFields), ", "))
-	}
-	row.gist = append(row.gist, fmt.Sprintf("format version %d", e.Proposed.FormatVersion))
 	return row
 }
 
@@ -164,7 +173,7 @@ func optionality(f *column.Field) string {
 	return "optional"
 }
 
-func totals(p *plan.Plan, allowed, incompatible share) string {
+func fileCounts(p *plan.Plan, allowed, incompatible share) string {
 	e := &p.Evidence
 	var shares []string
 	for i, s := range []share{allowed, incompatible} {
@@ -204,6 +213,7 @@ func consequence(p *plan.Plan) string {
 	} else if n > 1 {
 		parts = append(parts, fmt.Sprintf("%d files go to errors", n))
 	}
+	parts = append(parts, causeLines(p.Causes.Failed, " rejected")...)
 	for _, problem := range e.Problems {
 		parts = append(parts, "configuration problem: "+problem)
 	}

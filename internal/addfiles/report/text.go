@@ -1,101 +1,242 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 )
 
-// A report has to stay readable for a table of a thousand columns. The data source has it all.
+// A report stays short whatever the table is like. The data source and report_file have the rest.
 const (
-	shownSchemas = 20
-	shownColumns = 12
-	shownChanges = 40
-	shownGist    = 400
+	shownSchemas = 3
+	shownReasons = 3
+	shownCauses  = 4
+	shownNames   = 8
+	shownChanges = 20
+	// These two are in bytes.
+	shownType  = 200
+	shownCause = 400
 )
 
-// Text writes the report as aligned text, for the diff.
-func Text(p *plan.Plan) string {
-	type line struct {
-		row          Row
-		label, files string
-	}
-	var (
-		rows                  = Rows(p)
-		lines                 []line
-		labelWidth, fileWidth int
-		schemas               int
-	)
-	for _, row := range rows {
-		if row.Type == RowSchema {
-			schemas++
-			// What changes a table, or is refused, is never left out.
-			if schemas > shownSchemas && row.Allowed && len(row.Changes) == 0 {
-				continue
-			}
-		}
-		l := line{row: row, label: strings.TrimSpace(string(row.Type) + " " + row.SchemaKey), files: finding.Plural(row.Files, "file")}
-		if row.Files == 1 {
-			l.files += " "
-		}
-		lines = append(lines, l)
-		labelWidth, fileWidth = max(labelWidth, len(l.label)), max(fileWidth, len(l.files))
-	}
+// section is one or more rows of a type as the text has them.
+type section struct {
+	label    string
+	files    int
+	headline string
+	details  []string
+}
 
-	var b strings.Builder
-	for _, l := range lines {
-		fmt.Fprintf(&b, "%-*s  %*s  %s\n", labelWidth, l.label, fileWidth, l.files, l.row.headline())
-		for _, detail := range details(p, l.row) {
-			b.WriteString("  " + detail + "\n")
-		}
+// Text writes the report as aligned text, for the diff. It has each column, change and reason once.
+func Text(p *plan.Plan) string {
+	e := &p.Evidence
+	allowed := slices.DeleteFunc(slices.Clone(e.Schemas), isIncompatible)
+	var sections []section
+	if len(allowed) > 0 {
+		sections = append(sections, allowedSection(p, allowed))
 	}
-	if hidden := len(rows) - len(lines); hidden > 0 {
-		fmt.Fprintf(&b, "  %s not shown: allowed\n", finding.Plural(hidden, "more schema"))
+	sections = append(sections, incompatibleSections(e.Schemas)...)
+	if len(allowed) > 0 && p.Base == nil {
+		sections = append(sections, createSection(p, allowed))
+	}
+	if n := e.Counts.Unreadable; n > 0 {
+		sections = append(sections, section{string(RowUnreadable), n, verdict(false), causeLines(p.Causes.Unreadable, "")})
+	}
+	if n := e.Counts.Unchecked; n > 0 {
+		sections = append(sections, section{string(RowUnchecked), n, verdict(admitsUnchecked(p)), causeLines(p.Causes.Unchecked, "")})
+	}
+	return align(append(sections, summarySection(p)))
+}
+
+func align(sections []section) string {
+	files := func(s section) string {
+		return finding.Plural(s.files, "file") + map[bool]string{true: " "}[s.files == 1]
+	}
+	var labelWidth, filesWidth int
+	for _, s := range sections {
+		labelWidth, filesWidth = max(labelWidth, len(s.label)), max(filesWidth, len(files(s)))
+	}
+	var b strings.Builder
+	written := map[string]bool{}
+	for _, s := range sections {
+		fmt.Fprintf(&b, "%-*s  %*s  %s\n", labelWidth, s.label, filesWidth, files(s), s.headline)
+		for _, detail := range s.details {
+			if !written[detail] {
+				b.WriteString("  " + detail + "\n")
+			}
+			written[detail] = true
+		}
 	}
 	return b.String()
 }
 
-func (r Row) headline() string {
-	text := "allowed"
-	if !r.Allowed {
-		text = "not allowed"
+func verdict(isAllowed bool) string {
+	if isAllowed {
+		return "allowed"
 	}
-	switch {
-	case r.Type == RowSummary && r.WouldCreateTable:
-		return text + ", would create table"
-	case r.Type == RowSummary:
-		return text
-	case len(r.gist) > 0:
-		gist := strings.Join(finding.Abridge(r.gist, shownColumns), ", ")
-		if len(gist) > shownGist {
-			gist = strings.ToValidUTF8(gist[:shownGist], "") + "..."
-		}
-		return text + "  " + finding.Plain(gist)
-	case r.Reason != "":
-		return text + ": " + r.Reason
-	}
-	return text
+	return "not allowed"
 }
 
-func details(p *plan.Plan, r Row) []string {
-	details := slices.Clip(r.Changes)
-	if r.shown != nil {
-		details = slices.Clip(r.shown)
+// clip cuts a text to about so many bytes.
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
 	}
-	if r.Type == RowCreate {
-		details = finding.Abridge(details, shownChanges)
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}
+
+func schemaSection(schemas []plan.SchemaVerdict, isAllowed bool) section {
+	s := section{label: string(RowSchema), headline: verdict(isAllowed)}
+	var labels []string
+	for _, g := range schemas {
+		s.files += g.Files
+		labels = append(labels, fmt.Sprintf("%s (%s)", g.Schema.Label(), finding.Plural(g.Files, "file")))
 	}
-	if r.Type == RowSummary {
-		details = append(details, work(p)...)
+	if len(schemas) == 1 {
+		s.label += " " + schemas[0].Schema.Label()
+	} else {
+		s.headline += fmt.Sprintf("  %d schemas: %s", len(schemas), strings.Join(finding.Abridge(labels, shownSchemas), ", "))
 	}
-	if r.Reason != "" && (r.Type == RowSummary || len(r.gist) > 0) {
-		details = append(details, r.Reason)
+	return s
+}
+
+// allowedSection has what all those schemas together change in an existing table. New columns, which are harmless, come last.
+func allowedSection(p *plan.Plan, allowed []plan.SchemaVerdict) section {
+	s := schemaSection(allowed, true)
+	if p.Base == nil || p.Evidence.Proposed == nil {
+		return s
 	}
-	return details
+	changes := slices.Clone(p.Evidence.Proposed.Changes)
+	slices.SortStableFunc(changes, func(a, b evolve.Change) int { return cmp.Compare(b.Action, a.Action) })
+	hidden := map[evolve.Action]int{}
+	for i, c := range changes {
+		if i < shownChanges || len(changes) == shownChanges+1 {
+			s.details = append(s.details, clip(finding.Plain(c.String()), 2*shownType))
+		} else {
+			hidden[c.Action]++
+		}
+	}
+	for action := evolve.Unite + 1; action > 0; action-- {
+		if n := hidden[action-1]; n > 0 {
+			s.details = append(s.details, fmt.Sprintf("%s %s", action-1, finding.Plural(n, "more column")))
+		}
+	}
+	return s
+}
+
+// incompatibleSections has one for each of the first schemas that bring a reason of their own, and one for all the others.
+func incompatibleSections(schemas []plan.SchemaVerdict) (sections []section) {
+	var rest []plan.SchemaVerdict
+	given := map[string]bool{}
+	for _, g := range schemas {
+		if g.Verdict.Allowed() {
+			continue
+		}
+		reasons := slices.DeleteFunc(slices.Clone(g.Verdict.Reasons), func(reason string) bool { return given[reason] })
+		if len(reasons) == 0 || len(sections) == shownSchemas {
+			rest = append(rest, g)
+			continue
+		}
+		s := schemaSection([]plan.SchemaVerdict{g}, false)
+		for _, reason := range finding.Abridge(reasons, shownReasons) {
+			given[reason], s.details = true, append(s.details, clip(reason, shownCause))
+		}
+		sections = append(sections, s)
+	}
+	if len(rest) > 0 {
+		sections = append(sections, schemaSection(rest, false))
+	}
+	return sections
+}
+
+func createSection(p *plan.Plan, allowed []plan.SchemaVerdict) section {
+	s, having := section{label: string(RowCreate), headline: verdict(p.Creates())}, map[string]int{}
+	for _, g := range allowed {
+		s.files += g.Files
+		for _, c := range g.Schema.Root.Children {
+			having[c.Name] += g.Files
+		}
+	}
+	if layout := layoutOf(p); layout != "" {
+		s.headline += "  " + layout
+	}
+	columns := p.Evidence.Folded.Children
+	for i, c := range columns {
+		if i == shownChanges && len(columns) > i+1 {
+			s.details = append(s.details, "create "+finding.Plural(len(columns)-i, "more column"))
+			break
+		}
+		line := finding.Plain(fmt.Sprintf("create %s %s %s", optionality(c), clip(c.Name, shownType), clip(c.ShortType(false), shownType)))
+		if n := having[c.Name]; n == 0 {
+			line += " (from folders)"
+		} else if n < s.files {
+			line += fmt.Sprintf(" (in %d of %d files)", n, s.files)
+		}
+		s.details = append(s.details, line)
+	}
+	return s
+}
+
+// layoutOf is "" if no table can be made of the schemas.
+func layoutOf(p *plan.Plan) string {
+	e := &p.Evidence
+	if e.Proposed == nil {
+		return ""
+	}
+	parts := []string{"unpartitioned"}
+	if terms := e.Proposed.Spec.Terms(); len(terms) > 0 {
+		parts[0] = "partitioned by " + strings.Join(finding.Abridge(terms, shownNames), ", ")
+	}
+	if len(e.Options.SortFields) > 0 {
+		parts = append(parts, "sorted by "+strings.Join(finding.Texts(e.Options.SortFields), ", "))
+	}
+	return finding.Plain(fmt.Sprintf("%s, format version %d", strings.Join(parts, ", "), e.Proposed.FormatVersion))
+}
+
+func summarySection(p *plan.Plan) section {
+	e := &p.Evidence
+	s := section{label: string(RowSummary), files: e.Counts.Files, headline: verdict(isAllowed(p)), details: finding.Abridge(tableChanges(p), shownChanges)}
+	if p.Creates() {
+		s.headline += ", would create table"
+		s.details = append(s.details, finding.Plain("location: "+cmp.Or(e.Site.Shown, "chosen by the catalog")))
+	}
+	if n := p.AlreadyRegistered.Files; n > 0 {
+		s.headline += fmt.Sprintf("; %d already registered", n)
+	}
+	if n := e.Counts.Skipped; n > 0 {
+		s.headline += fmt.Sprintf("; %d skipped", n)
+	}
+	if e.MayCreateNamespace {
+		// The diff must read the same when another resource creates the namespace between plan and apply, or Terraform aborts.
+		s.details = append(s.details, createNamespace(p)+" if it is missing")
+	}
+	s.details = slices.Concat(s.details, work(p), causeLines(p.Causes.Failed, " rejected"), outcome(p))
+	return s
+}
+
+// outcome is consequence without what the text has said already.
+func outcome(p *plan.Plan) (lines []string) {
+	switch p.Status {
+	case plan.StatusNotCreated:
+		return []string{"the table is not created, since none of its files can go in"}
+	case plan.StatusRefused:
+		for _, c := range p.Causes.Table {
+			lines = append(lines, "the table is refused: "+clip(c.Cause, shownCause))
+		}
+		if len(lines) == 0 {
+			return []string{"the table is refused, since not all its files fit one schema"}
+		}
+	case plan.StatusRegistered:
+		for _, problem := range p.Evidence.Problems {
+			lines = append(lines, "configuration problem: "+problem)
+		}
+	}
+	return finding.Abridge(lines, shownCauses)
 }
 
 // work says what the apply does to the table's files. The first line names the whole set.

@@ -43,6 +43,7 @@ func (b *Backoff) Sleep(ctx context.Context) error { return b.SleepAtLeast(ctx, 
 
 // SleepAtLeast is Sleep for a server that has said how long to stay away. Only Total cuts that short.
 func (b *Backoff) SleepAtLeast(ctx context.Context, minimum time.Duration) error {
+	Note(ctx)
 	wait := b.wait
 	if b.policy.Longest > 0 {
 		wait = min(wait, b.policy.Longest)

@@ -5,6 +5,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -13,6 +14,11 @@ import (
 type Review struct {
 	Tables   map[string]*Table `json:"tables"`
 	Unrouted finding.Tally     `json:"unrouted,omitempty"`
+	// Strays are the causes of those, but for the folders whose names no table can have. Misnamed has the first
+	// of those with the numbers of their files, and MoreMisnamed counts the other folders.
+	Strays       finding.Causes `json:"strays,omitempty"`
+	Misnamed     map[string]int `json:"misnamed,omitempty"`
+	MoreMisnamed int            `json:"more_misnamed,omitempty"`
 	// UnroutedNewest is the latest modification time among the unrouted paths, in Unix nanoseconds.
 	UnroutedNewest int64            `json:"unrouted_newest,omitempty"`
 	Skipped        int              `json:"skipped,omitempty"`
@@ -39,6 +45,7 @@ type Table struct {
 	After plan.Sync `json:"after"`
 	// Changes are what the commit takes out.
 	Changes plan.Changes `json:"changes,omitzero"`
+	Brief   report.Brief `json:"brief,omitzero"`
 
 	// Promise is set if the table has work.
 	Promise *plan.Promise `json:"promise,omitempty"`
@@ -59,6 +66,22 @@ type Table struct {
 func (r *Review) Saw(table, path string) bool {
 	t := r.Tables[table]
 	return t != nil && (t.Additions.Has(path) || t.Others.Has(path))
+}
+
+// Leftover returns a review with only the files that no table takes, for Saw. That is all that remains true of one
+// once it is carried out. It is nil if they are too many to keep for good.
+func (r *Review) Leftover() *Review {
+	const most = 100_000
+	left, files := &Review{Tables: map[string]*Table{}}, 0
+	for name, t := range r.Tables {
+		if files += t.Others.Len(); t.Others.Len() > 0 {
+			left.Tables[name] = &Table{Others: t.Others}
+		}
+	}
+	if files > most {
+		return nil
+	}
+	return left
 }
 
 // Adds reports whether the review shows a file of this path as one to be added.

@@ -45,7 +45,7 @@ func reviewOf(t *testing.T, base table.Metadata) *Table {
 
 func TestAReviewKnowsItsFilesAfterBeingSaved(t *testing.T) {
 	var r *Review
-	made := must(Scan{Tables: map[string]*Table{"db.t": reviewOf(t, nil)}, Late: 1, AsOf: source.Cutoff{Time: time.Unix(0, 0)}}.Review())
+	made := must(Scan{Tables: map[string]*Table{"db.t": reviewOf(t, nil)}, Late: map[string]int{"db.t": 1}, AsOf: source.Cutoff{Time: time.Unix(0, 0)}}.Review())
 	must(0, json.Unmarshal(must(json.Marshal(made)), &r))
 	got := fmt.Sprint(r.Adds("db.t", "/l/t/a"), r.Adds("db.t", "/l/t/c"), r.Saw("db.t", "/l/t/c"), r.Saw("db.t", "/l/t/d"), r.Saw("db.u", "/l/t/a"),
 		r.Work(), r.Tables["db.t"].Errors.Files(), r.Warnings[0].Code)
@@ -57,7 +57,7 @@ func TestAReviewKnowsItsFilesAfterBeingSaved(t *testing.T) {
 func TestWarningsOfVersion1HaveNoCode(t *testing.T) {
 	var r Review
 	must(0, json.Unmarshal([]byte(`{"tables":{"db.t":{"blind":true,"taken":{"files":2},"warnings":["b"]}},"warnings":["a"]}`), &r))
-	if table := r.Tables["db.t"]; fmt.Sprint(r.Warnings, table.Warnings) != "[{uncoded a}] [{uncoded b}]" || !table.LoadFailed || table.AlreadyRegistered.Files != 2 {
+	if table := r.Tables["db.t"]; !slices.Equal(append(r.Warnings, table.Warnings...), finding.Warnings{{Code: "uncoded", Text: "a"}, {Code: "uncoded", Text: "b"}}) || !table.LoadFailed || table.AlreadyRegistered.Files != 2 {
 		t.Errorf("got %+v and %+v", r, table)
 	}
 }
@@ -125,8 +125,8 @@ func TestALaterReviewReplacesItsTablesAndChangesNeither(t *testing.T) {
 		Tables:   map[string]*Table{"revised": {Folder: "/l/"}, "emptied": {IsEmpty: true}, "unlisted": {IsEmpty: true, Status: plan.StatusRefused}},
 		Warnings: finding.Warnings{warning("b"), warning("a")},
 	})
-	got := fmt.Sprint(slices.Sorted(maps.Keys(merged.Tables)), merged.Tables["revised"].Folder, merged.Warnings, len(first.Tables), len(first.Warnings))
-	if got != "[kept revised unlisted]/l/[{files_wait a} {files_wait b}] 3 1" {
+	got := fmt.Sprint(slices.Sorted(maps.Keys(merged.Tables)), merged.Tables["revised"].Folder, slices.Equal(merged.Warnings, finding.Warnings{warning("a"), warning("b")}), len(first.Tables), len(first.Warnings))
+	if got != "[kept revised unlisted]/l/true 3 1" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -75,6 +75,8 @@ type Leftovers struct {
 	// Unrouted are the error rows of the paths that go to no table, and Newest is the latest modification time among them.
 	Unrouted spill.Run[finding.Row]
 	Newest   int64
+	// Misnamed counts those paths by the folder whose name no table can have.
+	Misnamed map[string]int
 	// Skipped counts the paths that are no data, and Late those unrouted ones that the cut-off excludes.
 	Skipped, Late int
 	Warnings      finding.Warnings

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
@@ -91,9 +90,3 @@ func (r *Reader) readByHead(f format.File, head []byte) (format.Facts, error) {
 
 // headSize is the length of the longest magic.
 const headSize = 4
-
-// IsDataFile reports whether a file's first four bytes are those of Parquet, ORC or Avro.
-func IsDataFile(head []byte) bool {
-	return slices.ContainsFunc([]string{parquet.Magic, parquet.EncryptedMagic, orc.Magic, avro.Magic},
-		func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
-}

@@ -13,22 +13,21 @@ import (
 
 func TestMagicBytesTellTheFormat(t *testing.T) {
 	for name, c := range map[string]struct {
-		file   string
-		kind   format.Kind
-		code   finding.Code
-		isData bool
+		file string
+		kind format.Kind
+		code finding.Code
 	}{
-		"an empty file":           {"", format.Unknown, finding.CorruptFile, false},
-		"text":                    {"id,name\n1,a\n", format.Unknown, finding.UnknownFormat, false},
-		"Parquet's magic alone":   {"PAR1", format.Parquet, finding.CorruptFile, true},
-		"Parquet without its end": {string(parquetSample()[:200]), format.Parquet, finding.CorruptFile, true},
-		"an encrypted footer":     {"PARE....\x04\x00\x00\x00PARE", format.Parquet, finding.EncryptedFile, true},
-		"ORC's magic alone":       {"ORC", format.ORC, finding.CorruptFile, true},
-		"Avro's magic alone":      {"Obj\x01", format.Avro, finding.CorruptFile, true},
-		"another version of Avro": {"Obj\x02", format.Unknown, finding.UnknownFormat, false},
+		"an empty file":           {"", format.Unknown, finding.CorruptFile},
+		"text":                    {"id,name\n1,a\n", format.Unknown, finding.UnknownFormat},
+		"Parquet's magic alone":   {"PAR1", format.Parquet, finding.CorruptFile},
+		"Parquet without its end": {string(parquetSample()[:200]), format.Parquet, finding.CorruptFile},
+		"an encrypted footer":     {"PARE....\x04\x00\x00\x00PARE", format.Parquet, finding.EncryptedFile},
+		"ORC's magic alone":       {"ORC", format.ORC, finding.CorruptFile},
+		"Avro's magic alone":      {"Obj\x01", format.Avro, finding.CorruptFile},
+		"another version of Avro": {"Obj\x02", format.Unknown, finding.UnknownFormat},
 	} {
-		if got := read(inMemory(c.file)); got.Format != c.kind || got.Problem == nil || got.Problem.Code != c.code || IsDataFile([]byte(c.file)) != c.isData {
-			t.Errorf("%s: got %s with %+v; a data file: %t", name, got.Format, got.Problem, IsDataFile([]byte(c.file)))
+		if got := read(inMemory(c.file)); got.Format != c.kind || got.Problem == nil || got.Problem.Code != c.code {
+			t.Errorf("%s: got %s with %+v", name, got.Format, got.Problem)
 		}
 	}
 }

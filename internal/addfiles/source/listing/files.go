@@ -40,7 +40,7 @@ func (s Files) Tables(ctx context.Context, selection source.Selection) iter.Seq2
 			return err
 		}
 		if nothingMatched {
-			leftovers.Warnings = finding.Warnings{finding.Warn(finding.NothingMatched, "No entry of files goes to a table.")}
+			leftovers.Warnings = leftovers.Warnings.With(finding.Warn(finding.NothingMatched, "No entry of files goes to a table."))
 		}
 		send(source.Table{Leftovers: leftovers})
 		return nil

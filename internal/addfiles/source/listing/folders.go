@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
@@ -223,7 +224,9 @@ func (w *walk) finish(ctx context.Context) error {
 		leftovers, err = w.withoutEngineFiles(leftovers)
 	}
 	if err == nil && nothingMatched {
-		leftovers.Warnings, err = explainNoMatch(w.Router, leftovers.Unrouted, w.tables.skipped)
+		var why finding.Warning
+		why, err = w.tables.explainNoMatch(leftovers.Unrouted)
+		leftovers.Warnings = leftovers.Warnings.With(why)
 	}
 	if err != nil {
 		return err

@@ -14,6 +14,9 @@ import (
 // mostUnsorted bounds the records that wait in memory, over all tables.
 const mostUnsorted = 128 << 10
 
+// mostMisnamed is reached only by a pattern that takes the names of files for those of tables.
+const mostMisnamed = 100_000
+
 // tables sorts routed files into their tables. It is for one goroutine at a time.
 type tables struct {
 	lake      Lake
@@ -21,8 +24,9 @@ type tables struct {
 	byName    map[string]*table
 	// unsorted counts the records since all sorters were last flushed.
 	unsorted int
-	// matched is set once a file has gone to a table.
+	// matched is set once a file has gone to a table, or would have but for its name.
 	matched bool
+	misses  *route.Misses
 	// doubted are the tables that may have files which were not listed. "" stands for all.
 	doubted map[string]bool
 
@@ -51,7 +55,8 @@ type table struct {
 func newTables(lake Lake, selection source.Selection) *tables {
 	all := &tables{
 		lake: lake, selection: selection, byName: map[string]*table{}, doubted: map[string]bool{},
-		unrouted: spill.NewDistinctSorter[finding.Row](lake.Space.Child()),
+		unrouted: spill.NewDistinctSorter[finding.Row](lake.Space.Child()), misses: lake.Router.WatchExclusions(),
+		leftovers: source.Leftovers{Misnamed: map[string]int{}},
 	}
 	for name := range selection.Only {
 		all.named(name)
@@ -78,6 +83,10 @@ func (all *tables) inOrder() []*table {
 }
 
 func (all *tables) add(f routed) {
+	if all.selection.Only == nil {
+		all.misses.See(f.Path, f.to.Skip)
+	}
+	all.matched = all.matched || f.to.Spelling != ""
 	switch {
 	case f.to.Skip:
 		all.skip(f.Path)
@@ -122,6 +131,9 @@ func (all *tables) reject(f routed) {
 		all.leftovers.Late++
 	default:
 		all.leftovers.Newest = max(all.leftovers.Newest, f.ModTime)
+		if name, misnamed := f.to.Spelling, all.leftovers.Misnamed; name != "" && (misnamed[name] > 0 || len(misnamed) < mostMisnamed) {
+			misnamed[name]++
+		}
 		all.err = all.unrouted.Add(finding.Row{File: f.Path, Finding: f.to.Problem})
 	}
 }
@@ -164,7 +176,7 @@ func (all *tables) value(t *table) source.Table {
 	case t.overflow != nil:
 		out.Complete, out.Err = false, t.overflow
 	case t.gap != nil:
-		out.Refusal = finding.New(finding.TableRefused, "%v", t.gap)
+		out.Refusal = finding.New(finding.TableRefused, "%v", t.gap).About("A folder cannot be listed")
 	case len(t.spellings) > 1:
 		out.Refusal = finding.New(finding.TableRefused, "normalize_table_names gives this one name to both %q and %q, whose files would be mixed; "+
 			"exclude one of the folders, and register it through a second resource with a fixed table", t.spellings[0], t.spellings[1])
@@ -176,6 +188,9 @@ func (all *tables) value(t *table) source.Table {
 func (all *tables) finish() (leftovers source.Leftovers, nothingMatched bool, err error) {
 	if all.err == nil {
 		all.leftovers.Unrouted, all.err = all.unrouted.Finish()
+	}
+	if all.selection.Only == nil {
+		all.leftovers.Warnings = all.misses.Warnings()
 	}
 	return all.leftovers, !all.matched && all.selection.Only == nil, all.err
 }

@@ -10,10 +10,14 @@ import (
 )
 
 // explainNoMatch is the warning for a pattern that sends no file to any table.
-func explainNoMatch(router *route.Router, unrouted spill.Run[finding.Row], skipped []string) (finding.Warnings, error) {
+func (all *tables) explainNoMatch(unrouted spill.Run[finding.Row]) (finding.Warning, error) {
 	const shown = 3
-	warn := func(format string, args ...any) finding.Warnings {
-		return finding.Warnings{finding.Warn(finding.NothingMatched, format, args...)}
+	router := all.lake.Router
+	warn := func(format string, args ...any) finding.Warning {
+		return finding.Warn(finding.NothingMatched, format, args...)
+	}
+	if unrouted.Len() == 0 && all.misses.AnyMatched() {
+		return warn("No file goes to a table: all in %s are hidden or in exclude, such as %s.", router.Prefix(), strings.Join(all.skipped, ", ")), nil
 	}
 	var examples []string
 	matched, last := "", ""
@@ -27,7 +31,7 @@ func explainNoMatch(router *route.Router, unrouted spill.Run[finding.Row], skipp
 		return matched != ""
 	})
 	if len(examples) == 0 {
-		examples = skipped
+		examples = all.skipped
 	}
 	switch {
 	case matched != "":

@@ -19,6 +19,11 @@ func (t *Template) spelling(names, captures []string) string {
 	if !t.normalizes {
 		return ""
 	}
+	return t.folders(names, captures)
+}
+
+// folders is the captures that make a name.
+func (t *Template) folders(names, captures []string) string {
 	var used []string
 	for i, name := range names {
 		if t.uses(name) {
@@ -26,4 +31,11 @@ func (t *Template) spelling(names, captures []string) string {
 		}
 	}
 	return strings.Join(used, "/")
+}
+
+// NormalizedName is the table that a path would go to under normalize_table_names, or "".
+func (r *Router) NormalizedName(path string) string {
+	normalizing := *r
+	normalizing.template = r.template.Normalized()
+	return normalizing.Route(path).Table
 }

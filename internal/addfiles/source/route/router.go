@@ -45,7 +45,7 @@ func (r *Router) FixedTable() string {
 type Destination struct {
 	Skip  bool
 	Table string
-	// Spelling tells apart the folders whose names are normalized to one.
+	// Spelling tells apart the folders whose names are normalized to one, and those whose names no table can have.
 	Spelling string
 	// HiveFrom is the offset in the path from which key=value folders count.
 	HiveFrom int
@@ -133,7 +133,7 @@ func (r *Router) RouteFolder(folder string) Destination {
 func (r *Router) destination(captures []string, hiveFrom int) Destination {
 	table, err := r.template.render(r.pattern.names, captures)
 	if err != nil {
-		return Destination{Problem: finding.New(finding.BadTableName, "%v", err)}
+		return Destination{Problem: finding.New(finding.BadTableName, "%v", err), Spelling: r.template.folders(r.pattern.names, captures)}
 	}
 	return Destination{Table: table, Spelling: r.template.spelling(r.pattern.names, captures), HiveFrom: hiveFrom}
 }

@@ -8,7 +8,9 @@ import (
 
 // Glob is one entry of exclude or remove_files.
 type Glob struct {
-	text string
+	// typed is the glob as the user wrote it, and workDir where a relative one may start.
+	typed, workDir string
+	text           string
 	// prefix and rest match the glob read as a location.
 	prefix string
 	rest   *expression
@@ -23,6 +25,7 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	if err := checkText(text); err != nil {
 		return nil, err
 	}
+	typed := text
 	if strings.HasSuffix(text, "/") {
 		text += "**"
 	}
@@ -31,7 +34,7 @@ func ParseGlob(text, workDir string) (*Glob, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Glob{text: text, prefix: prefix}
+	g := &Glob{typed: typed, workDir: workDir, text: text, prefix: prefix}
 	if g.rest, err = compileExpression("(?s)^" + globExpr(rest) + "$"); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// command is the run of Terraform that started the provider. The protocol does not tell a plan
+// from the second plan that an apply makes, but the command line does.
+type command struct {
+	// id is the same for the providers of one run, and "" if nothing is known of it.
+	id string
+	// applies is set for an apply, and hasPlanFile if that is of a saved plan.
+	applies, hasPlanFile bool
+}
+
+func parentCommand() command {
+	parent, err := process.NewProcess(int32(os.Getppid()))
+	if err != nil {
+		return command{}
+	}
+	words, err := parent.CmdlineSlice()
+	started, startErr := parent.CreateTime()
+	if err != nil || startErr != nil {
+		return command{}
+	}
+	return commandOf(fmt.Sprint(parent.Pid, " ", started), words)
+}
+
+// commandOf takes the program's name, then global options, the subcommand and its arguments.
+func commandOf(id string, words []string) command {
+	c := command{id: id}
+	if len(words) == 0 {
+		return c
+	}
+	words = words[1:]
+	subcommand := slices.IndexFunc(words, func(word string) bool { return word != "" && word[0] != '-' })
+	c.applies = subcommand >= 0 && words[subcommand] == "apply"
+	c.hasPlanFile = c.applies && subcommand < len(words)-1 && isPlanFile(words[len(words)-1])
+	return c
+}
+
+// isPlanFile tells a plan, which is a ZIP archive unless OpenTofu has encrypted it, from the value of an option such as -var-file.
+func isPlanFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(f, 1<<16))
+	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.Contains(head, []byte(`"encrypted_data"`))
+}
+
+// follows reports whether this run carries out a plan that a run made.
+func (c command) follows(planner string) bool {
+	return c.hasPlanFile || c.applies && c.id == planner
+}
