@@ -2,7 +2,7 @@ package provider
 
 import (
 	"maps"
-	"strings"
+	"regexp"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
@@ -14,8 +14,10 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/config"
 )
 
-// markdown lets descriptions mark code with apostrophes, which Go's raw strings and backticks make awkward otherwise.
-func markdown(description string) string { return strings.ReplaceAll(description, "'", "`") }
+var codeMark = regexp.MustCompile(`\B'|'\B`)
+
+// markdown lets descriptions mark code with apostrophes, which Go's raw strings and backticks make awkward otherwise. One inside a word stays.
+func markdown(description string) string { return codeMark.ReplaceAllString(description, "`") }
 
 // argumentSchema has the arguments that the resource and the data source share.
 func argumentSchema() map[string]schema.Attribute {

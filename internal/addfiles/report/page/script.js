@@ -53,8 +53,6 @@ function topicOf(topic) {
   if (topic.tables.length === 0) {
     return element("div", "topic", element("span", ""), element("span", "", topic.text), ...fixes);
   }
-  const share = element("meter", "");
-  share.value = topic.tables.length / tables.length;
   const button = element("button", "", topic.text);
   button.title = "Show these tables";
   button.addEventListener("click", () => {
@@ -62,7 +60,7 @@ function topicOf(topic) {
     choose(topic);
     byId("tables-heading").scrollIntoView();
   });
-  return element("div", "topic", element("span", "", share, topic.tables.length.toLocaleString("en")), button, ...fixes);
+  return element("div", "topic", element("span", "count", counted(topic.tables.length, "table")), button, ...fixes);
 }
 
 function listOf(heading, items, more, noun) {
