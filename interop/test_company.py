@@ -97,12 +97,16 @@ def test_pasting_what_the_summary_gives_brings_every_table_in(lake, tmp_path):
         "path_pattern": f'path_pattern = "{lake}/{{system}}/{{table}}/**"',
         "table": 'table = "{system}.{table}"',
     }
-    summaries = []
+    summaries, overrides = [], {}
     for _ in range(3):
         shown = plan_alone(tmp_path, "\n".join(arguments.values()))
         summaries.append(re.search(r"^Warning: 33 tables: .*", "\n".join(shown.splitlines()[-80:]), re.M | re.S)[0])
-        block = summaries[-1].partition("Put this in the resource")[2].replace("# ", "")
-        arguments |= {m[1]: m[0] for m in re.finditer(r"^  (\w+) = (?:\{\n.*?^  \}|[^\n]*)", block, re.M | re.S)}
+        block = summaries[-1].partition("Add this to the resource")[2].replace("# ", "")
+        arguments |= {m[1]: m[0] for m in re.finditer(r"^  (\w+) = (?!\{$).*", block, re.M)}
+        for table, entry in re.findall(r'^    (".*?") = (.*)', block, re.M):
+            overrides.setdefault(table, []).append(entry)
+        entries = "".join(f"{table} = merge({', '.join(parts)})\n" for table, parts in overrides.items())
+        arguments["overrides"] = f"overrides = {{\n{entries}}}"
 
     def without_sizes(text):
         return re.sub(r"[\d.]+ KiB|\s+", " ", text).split()

@@ -55,9 +55,10 @@ func (e *Engine) ApplyScan(ctx context.Context, job Job, s *Scan) Outcomes {
 	return r.apply(ctx, s.tables, s.Review)
 }
 
-// after is the job as a review has identified it: an apply takes over no source that its plan did not.
+// after is the job as a review has identified it. One without state stays new: of two first applies at once,
+// the later must recognise the files of the earlier as its own.
 func (j Job) after(reviewed *review.Review) Job {
-	j.Identity.IsNew, j.Identity.Predecessors = false, slices.Concat(j.Identity.Predecessors, reviewed.Predecessors)
+	j.Identity.Predecessors = slices.Concat(j.Identity.Predecessors, reviewed.Predecessors)
 	return j
 }
 

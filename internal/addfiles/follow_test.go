@@ -100,7 +100,7 @@ func TestMirrorTouchesOnlyWhatItGave(t *testing.T) {
 		"an engine's rows stay":                   "mirror; put a b; apply; insert I; rm a; put c; apply; has I b c; drifts an engine wrote",
 		"its deletes are not undone":              "mirror; put a b; apply; delete a; put c; apply; has b c; drifts deleted; insert I; expire; delete I; apply; has b c",
 		"nor hidden by a failure to look":         "mirror; put a b; files a b; apply; delete a; fail down a; drifts deleted",
-		"not by a move either":                    "mirror; put a b; apply; delete a; move /two/; apply; says would bring those back; has b",
+		"not by a move either":                    "mirror; put a b; apply; delete a; move /two/; apply; says would bring them back; has b",
 		"one that both have deleted is forgotten": "mirror; expire-after 1s; put a b; apply; delete a; rm a; put c; apply; in-sync; put d; apply; compact C b c; put e; apply; rm b; apply; has c d e",
 		"a deleted file may be replaced":          "mirror; put a; apply; delete a; rm a; put b:2; apply; has b; in-sync 2 2",
 		"an updated one may not":                  "mirror; put a b; apply; update U a; put c; apply; has U b c; rm a; apply; says moved its other rows; has U b c",
@@ -124,7 +124,7 @@ func TestMirrorAfterCompaction(t *testing.T) {
 			"errors p=1/x possible_replacement; accept; apply; in-sync",
 		"the doubt about a move outlasts a lost state":  "mirror;" + compacted + "gc true; expire; move /two/; apply; lose-state; put /two/p=1/x; apply; has p=1/C /two/p=2/c /two/p=2/d",
 		"an expiry that deletes late loses no row":      "mirror;" + compacted + "gc true; expire; put p=3/e; apply; rm p=1/a p=1/b; apply; has p=1/C p=2/c p=2/d p=3/e",
-		"an excluded original is not taken for expired": "mirror;" + forgotten + "gc true; exclude p=1/a p=1/b; drifts no longer has the same files",
+		"an excluded original is not taken for expired": "mirror;" + forgotten + "gc true; exclude p=1/a p=1/b; drifts files have changed since",
 		"nor is a touched one":                          "mirror;" + forgotten + "gc true; touch p=1/a; touch p=1/b; put p=1/0 p=1/aa; apply; has p=1/0 p=1/a p=1/aa p=1/b p=2/c p=2/d p=3/e",
 		"remove_files does not hide that one is gone":   "mirror;" + compacted + "rm p=1/a; remove p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d",
 		"equal counts are not equal rows":               "mirror;" + compacted + "update p=1/U p=1/C; compact p=1/D p=1/U; drifts engine",
@@ -134,7 +134,7 @@ func TestMirrorAfterCompaction(t *testing.T) {
 		"beside a file without rows":                    "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
 		"and rebuilds once it has seen them spared":     "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
 		"a hold names its cause and remedy": "mirror; expire-after 1s;" + compacted + "insert p=2/I; put p=3/e; apply; put p=3/f; apply; rm p=1/a; put p=1/x; apply; drifts errors; rm p=1/x; exclude p=1/b;" +
-			"drifts since the compacted files do not have just the rows; exclude; put p=1/x; overwrite; apply; in-sync 6 6",
+			"drifts have different row counts; exclude; put p=1/x; overwrite; apply; in-sync 6 6",
 		"the other remedy works too": "mirror;" + compacted + "expire; rm p=1/a p=1/b; put p=1/x; apply; delete p=1/C; apply; has p=1/x p=2/c p=2/d",
 		"but not before":             "mirror;" + forgotten + "rm p=1/a; put p=1/x; apply; has p=1/D p=2/c p=2/d p=3/e; drifts errors",
 		"our own expiry spares them": "mirror; expire-after 1s;" + compacted + "compact p=1/D p=1/C; put p=3/e; apply; snapshots 1; in-sync 5 5;" +
@@ -242,7 +242,9 @@ func TestEntriesOfRetiredFilesMisleadNoLaterPlan(t *testing.T) {
 		"one that does not say who gave it proves no kinship":           "mirror; put a b; apply; compact C a; compact D b C; expire; lose-state; exclude x; rm a; put c; apply; has D",
 		"a live file is not added again for an earlier one of its path": "put a b; apply; gc false; delete a; put a:2; accept-retired; apply; insert I; overwrite; apply; has a b",
 		"an apply looks where the only files have gone":                 "overwrite;" + compacted + "rm p=1/a p=1/b; apply; has p=2/c p=2/d",
-		"a changed one stays an error":                                  compacted + "put p=3/e; apply; expire; put p=1/a; put p=3/f; apply; drifts p=1/a",
+		"a changed one is remembered when its entry has expired": "put a b; apply; put a; put c; apply; compact C a b; put d; apply; compact D C; expire; expire-after 9000h;" +
+			"put e; apply; has D c d e; errors a possibly_retired",
+		"a changed one stays an error": compacted + "put p=3/e; apply; expire; put p=1/a; put p=3/f; apply; drifts p=1/a",
 	})
 }
 

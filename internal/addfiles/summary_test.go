@@ -30,6 +30,26 @@ func TestBadlyNamedFoldersAreBlockedTablesAndNoMismatch(t *testing.T) {
 	})
 }
 
+func TestNormalizingIsAChoiceIfItWouldMergeTwoFolders(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.put("my.t/1", "my_t/1")
+		check.Contains(w.t, w.said(), "if you first rename or exclude a folder that would then share its table with", "# normalize_table_names = true")
+	})
+}
+
+func TestARefusalHasEachReasonOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.put("a/0")
+		w.register()
+		for _, other := range []string{"x", "y", "z"} {
+			w.lake.Put(lakeURL+"a/"+other, laketest.Parquet("id string, "+other+" long", []any{"a", 1}).Data, time.Now())
+		}
+		reason := w.plan().Review.Tables["db.a"].Reason
+		check.Contains(w.t, reason, "in 3 files (first: s3://lake/a/x)")
+		check.Equal(w.t, "the times", strings.Count(reason, "is string"), 1)
+	})
+}
+
 func TestEachCauseHasItsArgumentOrItsRemedy(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.put("gone/1", "gone/2")

@@ -85,7 +85,8 @@ func (a *attempt) plan() (ok bool) {
 		return false
 	}
 	a.dryRun = dryRunOf(r.t, scan)
-	if a.identity.IsNew {
+	// A first apply commits the scan that it has just made, or the review that its plan has kept.
+	if a.identity.IsNew && a.number%2 == 0 {
 		a.scan = scan
 	} else {
 		scan.Close()
@@ -134,12 +135,17 @@ func (a *attempt) apply() {
 		return
 	}
 	a.outcomes = outcomes
-	a.resource.state, a.resource.applied = known, a.settings
+	hasFailed := false
 	for name, outcome := range outcomes {
 		r.logf("%s, %s: failure %v, %+v", a, name, outcome.Failure, outcome.Sync)
 		if outcome.Failure != nil {
 			r.totals.add("all", string(outcome.Failure.Code), 1)
+			hasFailed = true
 		}
+	}
+	// A first apply that fails stores no state.
+	if !hasFailed || !a.identity.IsNew {
+		a.resource.state, a.resource.applied = known, a.settings
 	}
 }
 

@@ -163,7 +163,9 @@ func (r *soakRun) judgeHeldBack(a *attempt, t *tableModel) {
 		// Its lake has moved or been copied, or it is new to a table in which it cannot tell another's files from its own.
 		mayRepeat := slices.ContainsFunc(t.registered, func(g *lakeFile) bool {
 			isElsewhere := g.owner == a.resource && !strings.HasPrefix(g.location, a.settings.prefix+"/")
-			return isElsewhere || (g.owner != a.resource || a.isStranger(t)) && t.did["compact"] || g.owner != a.resource && t.did["delete a row"]
+			// Once both have expired, a file that was deleted and one that was inserted look like a compaction.
+			mayBeCompacted := t.did["compact"] || t.did["delete a file"] && t.did["append"] && t.hasExpired()
+			return isElsewhere || (g.owner != a.resource || a.isStranger(t)) && mayBeCompacted || g.owner != a.resource && t.did["delete a row"]
 		})
 		switch code := codes[f.location]; {
 		case known, code == "possibly_retired" && t.hasExpired(), code == "possible_replacement" && (vanished || mayRepeat):

@@ -42,9 +42,9 @@ func TestSoak(t *testing.T) {
 }
 
 // These lie beyond the seeds that `make test` runs. Each draws a rare turn: a copy whose original is gone, a split file
-// of which one part is compacted, a lost state, or an incomplete listing after an expiry.
+// of which one part is compacted, a lost state, an incomplete listing after an expiry, two first applies at once, or a changed file that expires.
 func TestRareSchedules(t *testing.T) {
-	for _, seed := range []uint64{1230, 2487, 3294, 6043, 10704} {
+	for _, seed := range []uint64{1230, 2487, 2653, 3294, 6043, 7294, 8704, 9660, 10704} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { runSchedule(t, inMemory, seed, &counters{n: map[string]map[string]int{}}) })
 		})

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
 )
@@ -29,11 +30,13 @@ func parentCommand() command {
 	if err != nil || startErr != nil {
 		return command{}
 	}
-	return commandOf(fmt.Sprint(parent.Pid, " ", started), words)
+	// Terraform takes further arguments from its environment, which it hands down.
+	more := strings.Fields(os.Getenv("TF_CLI_ARGS") + " " + os.Getenv("TF_CLI_ARGS_apply"))
+	return commandOf(fmt.Sprint(parent.Pid, " ", started), words, more...)
 }
 
 // commandOf takes the program's name, then global options, the subcommand and its arguments.
-func commandOf(id string, words []string) command {
+func commandOf(id string, words []string, more ...string) command {
 	c := command{id: id}
 	if len(words) == 0 {
 		return c
@@ -41,9 +44,11 @@ func commandOf(id string, words []string) command {
 	words = words[1:]
 	subcommand := slices.IndexFunc(words, func(word string) bool { return word != "" && word[0] != '-' })
 	c.applies = subcommand >= 0 && words[subcommand] == "apply"
-	c.hasPlanFile = c.applies && subcommand < len(words)-1 && isPlanFile(words[len(words)-1])
+	c.hasPlanFile = c.applies && isPlanFile(strings.Trim(last(slices.Concat(more, words[subcommand+1:])), `"'`))
 	return c
 }
+
+func last(words []string) string { return strings.Join(words[max(len(words)-1, 0):], "") }
 
 // isPlanFile tells a plan, which is a ZIP archive unless OpenTofu has encrypted it, from the value of an option such as -var-file.
 func isPlanFile(path string) bool {

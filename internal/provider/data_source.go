@@ -52,6 +52,6 @@ func (d *reportSource) Read(ctx context.Context, req datasource.ReadRequest, res
 		return
 	}
 	diags.Append(resp.State.Set(ctx, &model)...)
-	warnOfReview(&model.Arguments, scan.Review, diags)
-	writeOutputs(job, &model.Arguments, scan.Preview, diags)
+	warnOfReview(d.label(&model.Arguments), &model.Arguments, scan.Review, diags)
+	d.writeOutputs(job, &model.Arguments, scan.Preview, diags)
 }

@@ -35,18 +35,18 @@ func sentence(err error) string {
 func lines(items []string) string { return strings.Join(finding.Abridge(items, shownTables), "\n") }
 
 // warnOfReview says what will not be registered, and last sums the plan up. Terraform prints it on plan, and again when it plans at apply.
-func warnOfReview(args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
+func warnOfReview(label string, args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
 	refused := map[string]string{}
 	for name, t := range reviewed.Tables {
 		if t.Status == plan.StatusRefused {
 			refused[name] = t.Reason
 		}
 	}
-	warnOfRefusals(args.Table, refused, diags)
-	warnOfFileErrors(args, reviewed, diags)
-	warnOfCautions(args.Table, reviewed, diags)
+	warnOfRefusals(label, refused, diags)
+	warnOfFileErrors(label, args, reviewed, diags)
+	warnOfCautions(label, reviewed, diags)
 	if summary := reviewed.Summary(args.Written()); !summary.IsQuiet() {
-		diags.AddWarning(titled(summary.Title(), args.Table), summary.Text())
+		diags.AddWarning(titled(summary.Title(), label), summary.Text())
 	}
 }
 
@@ -92,10 +92,11 @@ func warnOfRefusals(table string, refused map[string]string, diags *diag.Diagnos
 		items = append(items, name+" refused: "+refused[name])
 	}
 	diags.AddWarning(titled(finding.Plural(len(refused), "table")+" refused", table),
-		lines(items)+"\n\nNothing is committed to a refused table. The other tables are not affected.")
+		lines(items)+"\n\nNothing is committed to a refused table. The other tables are not affected. "+
+			"A plan's summary counts it as blocked, like a table that no file can create.")
 }
 
-func warnOfFileErrors(args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
+func warnOfFileErrors(label string, args *config.Arguments, reviewed *review.Review, diags *diag.Diagnostics) {
 	tally := reviewed.Errors()
 	if len(tally) == 0 {
 		return
@@ -126,7 +127,7 @@ func warnOfFileErrors(args *config.Arguments, reviewed *review.Review, diags *di
 	} else {
 		b.WriteString("All these files are listed in " + finding.Plain(*args.ErrorsFile) + ".")
 	}
-	diags.AddWarning(titled(finding.Plural(tally.Files(), "file")+" with errors", args.Table), b.String())
+	diags.AddWarning(titled(finding.Plural(tally.Files(), "file")+" with errors", label), b.String())
 }
 
 func warnUnreviewed(table string, diags *diag.Diagnostics) {
@@ -143,9 +144,10 @@ func warnWithoutAsOf(table string, diags *diag.Diagnostics) {
 }
 
 func warnOfLostScan(table string, diags *diag.Diagnostics) {
-	diags.AddWarning(titled("The plan's scan is not on this machine", table),
+	diags.AddWarning(titled("No scan of the plan was found for these arguments", table),
 		`So the lake is scanned again. If a file that the plan showed has changed, Terraform stops with "Provider produced inconsistent final plan" and nothing is committed; plan again. `+
-			"To have only that file's table fail, carry the folder .terraform/"+keptScansFolder+" from plan to apply, with the plan file.")
+			"This is expected if an argument was unknown to the plan, or has another value now. "+
+			"If the plan ran on another machine, carry the folder .terraform/"+keptScansFolder+" along with the plan file; then only that file's table fails.")
 }
 
 func warnOfDestroy(table string, diags *diag.Diagnostics) {

@@ -27,6 +27,7 @@ func TestTheCommandLineTellsAPlanFromAnApply(t *testing.T) {
 		c := commandOf("1", strings.Fields(line))
 		check.Equal(t, line, [2]bool{c.applies, c.hasPlanFile}, want)
 	}
+	check.Equal(t, "a plan file in the environment", commandOf("1", []string{"terraform", "apply"}, "-json", "'plan'").hasPlanFile, true)
 	if parent := parentCommand(); parent.id == "" || parent != parentCommand() || parent.applies {
 		t.Errorf("the tests' own parent is %+v", parent)
 	}

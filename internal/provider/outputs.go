@@ -60,7 +60,12 @@ func (s *session) checkOutputs(job addfiles.Job, diags *diag.Diagnostics) {
 }
 
 // writeOutputs leaves a file as it is if its content is not at hand, as in the plan at apply.
-func writeOutputs(job addfiles.Job, args *config.Arguments, preview addfiles.Preview, diags *diag.Diagnostics) {
+func (s *session) writeOutputs(job addfiles.Job, args *config.Arguments, preview addfiles.Preview, diags *diag.Diagnostics) {
+	for _, file := range []string{job.ErrorsFile, job.ReportFile} {
+		if file != "" && s.outputs.rank(file, args) > 0 {
+			diags.AddWarning(titled("Two registrations write one file", file), "It keeps only what the later of them writes. Give each its own errors_file and report_file.")
+		}
+	}
 	if job.ErrorsFile != "" && preview.Errors != nil {
 		failedOutput(report.ErrorsFile, preview.Errors.WriteFile(job.ErrorsFile), diags)
 	}

@@ -71,11 +71,11 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		warnWithoutAsOf(model.Table, diags)
 	}
 	if preview.Review != nil {
-		warnOfReview(&model.Arguments, preview.Review, diags)
+		warnOfReview(r.label(&model.Arguments), &model.Arguments, preview.Review, diags)
 	} else {
-		warnOfView(model.Table, planned, diags)
+		warnOfView(r.label(&model.Arguments), planned, diags)
 	}
-	writeOutputs(job, &model.Arguments, preview, diags)
+	r.writeOutputs(job, &model.Arguments, preview, diags)
 }
 
 // prior is what a plan or an update starts from. It is zero on create.

@@ -31,6 +31,8 @@ type session struct {
 	creations handoff[creation]
 	// refreshed carries what a refresh found and did not save to the plan that follows it.
 	refreshed handoff[addfiles.Preview]
+	// templates are the arguments table of the resources, and outputs the files that they write.
+	templates, outputs claims
 }
 
 type creation struct {

@@ -73,7 +73,7 @@ func outcomesOf(r *row, e *engine, reader string) string {
 		c, _ := cellIn(r.Cells, e, version, reader)
 		text := strings.Replace(outcomeWords[c.outcome], "wrong", "**wrong**", 1)
 		if cured, found := cellIn(r.Cured, e, version, reader); found {
-			text = fmt.Sprintf("%s (%s without the cure)", outcomeWords[cured.outcome], outcomeWords[c.outcome])
+			text = fmt.Sprintf("%s (%s without the fix)", outcomeWords[cured.outcome], outcomeWords[c.outcome])
 		}
 		if versions[text] == nil {
 			texts = append(texts, text)
@@ -93,18 +93,18 @@ func handlingOf(r *row) string {
 	if r.Refused == never {
 		parts = append(parts, "Only warns, until `read_data` settles it.")
 	} else if r.Refused != "" {
-		parts = append(parts, "Refused "+r.Refused+".")
+		parts = append(parts, "Rejected "+r.Refused+".")
 	}
 	for _, id := range r.PresumedWrong {
-		parts = append(parts, "Refused for "+Named{id: id}.String()+".")
+		parts = append(parts, "Rejected for "+Named{id: id}.String()+".")
 	}
 	if r.Cure == NoBounds {
-		parts = append(parts, "Cure: no bounds, for a named engine.")
+		parts = append(parts, "Fix: no bounds, for a named engine.")
 	} else if r.Cure != "" {
-		parts = append(parts, "Cure: "+string(r.Cure)+".")
+		parts = append(parts, "Fix: "+string(r.Cure)+".")
 	}
 	if r.CuredByCopy && !r.Unseen && r.Refused != never {
-		parts = append(parts, "A copy cures it.")
+		parts = append(parts, "A copy fixes it.")
 	}
 	if r.Unseen {
 		parts = append(parts, "Only warns, and only for named engines.")

@@ -113,8 +113,8 @@ func response(effects Effects) string {
 		{BadBounds | IgnoredBounds, "Leaves out the bounds."},
 		{MissedNulls | InflatedNulls, "Leaves out the null count, and with it the bounds."},
 		{BadBounds | MissedNulls | OwnLZ4Framing, "Warns."},
-		{InflatedNulls, "Refuses a count that equals the rows."},
-		{WideBounds | CategoryBounds, "Takes the bounds for inexact."},
+		{InflatedNulls, "Rejects a file whose null count equals its rows."},
+		{WideBounds | CategoryBounds, "Treats the bounds as inexact."},
 		{CategoryBounds, "A folder for that column needs `read_data`."},
 		{JulianCalendar, "See [old dates](#old-dates)."},
 	} {

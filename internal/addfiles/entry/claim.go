@@ -20,7 +20,7 @@ func (f *PartitionField) checkDoubted(v column.Value, s source) *finding.Finding
 
 func whyDoubted(flaws format.Flaws) string {
 	if flaws.Has(format.LooseBounds) {
-		return "its writer gives the bounds of all categories, whichever the file holds"
+		return "its writer's bounds cover all categories, even those that the file does not hold"
 	}
 	if flaws.Has(format.MayBeWide) && !flaws.Has(format.SetAside) {
 		return "its writer may have widened them"

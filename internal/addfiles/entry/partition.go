@@ -128,7 +128,7 @@ func (f *PartitionField) derive(s source, expectsFolder bool) (column.Value, *fi
 	case problem != nil:
 		return nil, problem
 	case hashed && !bytes.Equal(s.Min, s.Max):
-		return nil, f.unknown("column %q runs from %s to %s, and two ends say nothing about the buckets between them",
+		return nil, f.unknown("column %q runs from %s to %s, and the values in between may fall in other buckets",
 			f.Column, f.Source.Type.Format(s.Min), f.Source.Type.Format(s.Max))
 	case bytes.Equal(low, high):
 		return low, nil

@@ -79,7 +79,7 @@ func TestAFileGetsAPartitionOnlyIfItIsProven(t *testing.T) {
 		"shortened bounds":              {"string|c|a|b", []change{shortened}, unknown, "the writer shortened"},
 		"no NaN count":                  {"double|c|1|1", []change{nans(format.Missing)}, unknown, "may hold NaN"},
 		"a zero of either sign":         {"double|c|0|0", nil, unknown, "both -0.0 and +0.0"},
-		"two ends in one bucket":        {"int|bucket(c, 1)|1|2", nil, unknown, "say nothing about the buckets"},
+		"two ends in one bucket":        {"int|bucket(c, 1)|1|2", nil, unknown, "may fall in other buckets"},
 		"no column":                     {"int|c|7|7", []change{noColumn}, "", "null"},
 		"no column but its default":     {"long|truncate(c, 10)|7|7", []change{noColumn, withDefault(1.5e15)}, "", "1500000000000000"},
 		"a default in hex":              {"binary|c|a|a", []change{noColumn, withDefault("00FF")}, "", "00ff"},

@@ -1,6 +1,8 @@
 package evolve
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
@@ -30,11 +32,25 @@ func (m *merger) typeClash(path column.Path, inFile column.Type) finding.Advice 
 		advice.Cure = finding.Copying
 	default:
 		advice.Cure = finding.Typing(path.String(), to.String()).And(finding.Copying)
-		if to.Is(column.Timestamp, column.TimestampTz) {
-			advice.If = "nanoseconds may be dropped"
-		}
+		advice.If = cmp.Or(castCondition(inFile, to), castCondition(inTable.Type, to))
 	}
 	return advice
+}
+
+// castCondition is "" if every value survives the cast.
+func castCondition(from, to column.Type) string {
+	switch {
+	case from != from.InMicros() && to.Is(column.Timestamp, column.TimestampTz):
+		return "nanoseconds may be dropped"
+	case from == to, from.PromotesTo(to), to.Is(column.String, column.Binary), from.Kind == column.Boolean,
+		from.IsMoment() && to.IsTimestamp(), from.Kind == column.Int && to.Kind == column.Double:
+		return ""
+	case to.Kind == column.Decimal && from.Is(column.Int, column.Long, column.Decimal):
+		if common, _ := column.Common(from, to); common == to && to.Size < column.MaxPrecision {
+			return ""
+		}
+	}
+	return fmt.Sprintf("each %s fits the type %s", from, to)
 }
 
 // fixedType returns the type that a file's field gives its column, and rejects one that is not what column_types asks for.

@@ -74,7 +74,7 @@ func (t *Target) NeedsItsIDs(file *format.Schema) *finding.Finding {
 			return finding.New(finding.FieldIDConflict, "it needs a copy, which is read by name, and the table has renamed its column %q to %q", path, meant).
 				CuredBy(alias, "; "+alias.String()+" would fix that")
 		default:
-			return finding.New(finding.FieldIDConflict, "it needs a copy, which is read by name, and the table has renamed its column %q to %q and given that name to another", path, c.Name)
+			return finding.New(finding.FieldIDConflict, "it needs a copy, whose columns are matched by name. But the table has renamed column %q to %q, and given the old name to another column", path, c.Name)
 		}
 	}
 	return nil

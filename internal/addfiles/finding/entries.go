@@ -34,7 +34,7 @@ var Entries = []Entry{
 	},
 	{
 		Code: PossibleReplacement, Topic: "New files may repeat rows that the table has",
-		Meaning: "Under `append`: its partition has a registered file that is gone from storage, or all earlier files of its partition folder were compacted and have vanished. Under the other modes: its partition waits for a file that is late or rejected, or it is not known what the partition's compacted files hold.",
+		Meaning: "Under `append`: its partition has a registered file that is gone from storage, or all earlier files of its partition folder were compacted and have vanished. Under the other modes: another file of its partition is rejected or newer than `as_of`, or the provider cannot tell which rows the partition's compacted files hold.",
 		Remedy:  "Fix that cause, or under `append` set `mode = \"mirror\"` to follow the lake. If the file replaces nothing, set `on_possible_replacement = \"accept\"`.",
 	},
 	{

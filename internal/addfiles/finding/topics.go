@@ -5,7 +5,7 @@ var WarningTopics = map[WarningCode]string{
 	NothingMatched:       "No file goes to any table",
 	UnusedOverride:       "An entry of overrides names no table",
 	EmptyOverride:        "An entry of overrides sets nothing",
-	ExcludeMisses:        "An entry of exclude misses files",
+	ExcludeMisses:        "An entry of exclude may not match what you meant",
 	FilesWait:            "Files newer than as_of wait for a later plan",
 	LogUnchecked:         "A Delta or Hudi log above the lake could not be looked for",
 	FilesOutside:         "The catalog or its credentials may not reach the lake",

@@ -154,7 +154,7 @@ func (d *decider) changes(it *item) bool {
 	}
 	// No plan showed it. A lake's file, or an insert, can stay by itself; any other holds rows of files that are to come back.
 	if d.in.Repartitions || !it.isLakeFile() && it.origin != insert {
-		d.out.Waits.Add(d.groupOf(it), possibleReplacement("since the plan its partition has got %s, whose removal was not shown", it.Path))
+		d.out.Waits.Add(d.groupOf(it), possibleReplacement("its partition gained %s after the plan, and the plan did not show that file's removal", it.Path))
 		return true
 	}
 	return false

@@ -62,6 +62,11 @@ func (s *survey) isRewritten(f *diff.File, note Note) bool {
 	return note.Difference != "" || isUnregistered(f) && s.owner.isKnown && !s.lineage.Watermark.Times.Contains(f.ModTime)
 }
 
+// onceDiffered is for an old file that has the path and size of one that the source gave, but other rows.
+func (s *survey) onceDiffered(f *diff.File) bool {
+	return s.owner.Differs != 0 && f.ModTime == s.owner.Differs
+}
+
 func standingOf(f *diff.File, it *item, note Note) standing {
 	switch {
 	case f.Problem != nil && f.Problem.Code == finding.FileNotFound:

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ type ledger struct {
 	oldest      int64
 	// newest is the latest time of a file that agrees with its entry. Checked must stay below ceiling, and below unsettled if any change waits.
 	newest, ceiling, unsettled int64
+	firstChange                int64
 }
 
 func (d *decider) newLedger() *ledger {
@@ -40,7 +42,7 @@ func (d *decider) newLedger() *ledger {
 			Owner: d.in.Identity.ID, Tag: o.Tag, Pattern: d.in.Scope.Pattern, Arguments: o.arguments, Versions: d.versions, Absorbed: d.past.absorbed,
 			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted,
 		},
-		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked,
+		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked, firstChange: d.firstChange,
 	}
 	// Expired commits have no bearing on a table of which engines hold no rows, and from which they have kept none out.
 	if whole := &d.census.whole; whole.engineFiles+whole.deleteFiles == 0 && d.past.files.IsEmpty() && !d.othersHaveAPast() {
@@ -62,7 +64,10 @@ func (d *decider) newLedger() *ledger {
 		l.unsettled = min(l.unsettled, d.firstChange-1)
 	}
 	if d.isUnsettled {
-		l.ceiling = min(l.ceiling, l.unsettled)
+		l.ceiling, l.own.Differs = min(l.ceiling, l.unsettled), d.firstChange
+	}
+	if d.stillDiffers {
+		l.own.Differs = o.Differs
 	}
 	for _, other := range d.record.Sources {
 		if other.Tag != o.Tag {
@@ -95,7 +100,7 @@ func (d *Decision) Settle(done spill.Run[Change], isHeld bool, gains Gains) (rec
 	own.Given, own.Versions = own.Given.Plus(gains.given), own.Versions.Plus(gains.versions)
 	own.Checked = min(max(l.newest, gains.newest), l.ceiling)
 	if done.Len() < d.Changes.Len() {
-		own.Checked = min(own.Checked, l.unsettled)
+		own.Checked, own.Differs = min(own.Checked, l.unsettled), cmp.Or(own.Differs, l.firstChange)
 	}
 	record.Sources = append(slices.Clone(record.Sources), own)
 	marks := map[string]bool{}
@@ -123,7 +128,7 @@ func (d *Decision) Settle(done spill.Run[Change], isHeld bool, gains Gains) (rec
 // startAfresh forgets what a rebuild of the whole table does away with, and returns its value of history.RebuiltKey.
 func (l *ledger) startAfresh(record *history.Record) string {
 	own := &record.Sources[len(record.Sources)-1]
-	own.Given, own.Absorbed, own.Spared, own.Moved = own.Given.Minus(l.past), 0, l.oldest, false
+	own.Given, own.Absorbed, own.Spared, own.Moved, own.Differs = own.Given.Minus(l.past), 0, l.oldest, false, 0
 	if l.mode != Overwrite {
 		return history.RebuiltCompacted
 	}

@@ -60,7 +60,8 @@ func (d *decider) weighOther(other history.Source, isApart bool) {
 	switch {
 	case !d.in.Source.Complete:
 		d.suspect(other.Tag, "part of the table's folder could not be examined")
-	case hasPast && !isApart:
+	// Under the same pattern, a file that is only excluded here says nothing of the others.
+	case hasPast && (!isApart || other.Pattern == d.in.Scope.Pattern && !d.in.Scope.Named):
 		d.suspect(other.Tag, "the files that it gave were compacted in commits that have expired")
 	}
 	if !hasPast || d.signs[other.Tag] == "" {
@@ -79,6 +80,6 @@ func (d *decider) holdFor(tag history.Tag, partition string) {
 		return
 	}
 	d.isDoubted = true
-	d.out.Holds.Add(partition, possibleReplacement("its partition has rows from a source that may be this one before its state was lost, since %s. "+
+	d.out.Holds.Add(partition, possibleReplacement("its partition has rows from another source, and %s. That source may be this resource, from before its state was lost. "+
 		`If it is, set mode = "overwrite", or apply once with the earlier path_pattern, files and exclude`, d.signs[tag]))
 }

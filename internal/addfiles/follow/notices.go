@@ -83,7 +83,7 @@ func (d *decider) noteLive(it *item) {
 		}
 		d.others.add(it.Key())
 		if it.tag != 0 && it.tag == d.owner.rival && d.in.Mode == Mirror {
-			d.hold(it, "its partition has the file %s from a list that shares files with this one, and may be this one before its state was lost", it.Key())
+			d.hold(it, "its partition has the file %s, which came from a files list that overlaps this resource's. That list may be this resource's own, from before its state was lost", it.Key())
 		}
 	case named, changed:
 	}
@@ -97,7 +97,7 @@ func (d *decider) noteRetired(it *item) {
 		return
 	}
 	if len(it.Copies) > 0 && (it.standing == gone || it.standing == unseen) {
-		d.hold(it, "its partition has a copy of a part of %s, which is gone from storage, or may be, and this one may repeat its rows", it.Key())
+		d.hold(it, "its partition has a copy of part of %s. That original is or may be gone from storage, and this file may repeat its rows", it.Key())
 	}
 	inTable := d.hasRowsOf(it)
 	d.isUnsettled = d.isUnsettled || inTable && it.own && it.standing != named && it.standing != gone
@@ -208,7 +208,7 @@ func (d *decider) conclude() {
 		{d.vanished, "", "", "it has the compacted rows of %s that the source no longer has"},
 		{d.twice, "", "", "it has more than one entry for %s"},
 		{d.unverified, finding.FileUnverified, "%s could not be examined, and may have changed or gone", "%s could not be examined"},
-		{d.unreachable, finding.FileUnverified, "it has %s outside this source, where the provider cannot look; should they be gone, new files may repeat their rows", ""},
+		{d.unreachable, finding.FileUnverified, "the table has %s outside this source, where the provider cannot look. If those files are gone, new files may repeat their rows", ""},
 		{d.losingDeletes, finding.DeletesDropped, "rows that engines deleted from the old content of %s are not deleted from the new. " +
 			"PyIceberg may still leave out the rows at those positions, if a delete file that stays also names the path; give new content a new name to avoid that", ""},
 	} {

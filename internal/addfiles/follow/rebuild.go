@@ -11,7 +11,7 @@ import (
 const (
 	originalsExpired = "snapshot expiry has deleted, or may have, the originals of other rows there"
 	orOverwrite      = `Restore the file, or set mode = "overwrite" to make the table exactly the source`
-	onlyCopy         = "it has compacted files whose originals snapshot expiry has deleted, or may have, so that they are the only copy of their rows. " +
+	onlyCopy         = "its compacted files may be the only copy of their rows, because snapshot expiry has deleted the originals or may have done so. " +
 		`Use mode = "mirror", or delete those rows with a query engine first`
 	mayBeOnlyCopy = "an engine wrote %s, and the expired history no longer says from what. It may be a compaction of files that another tool added " +
 		`and snapshot expiry has deleted, and so the only copy of their rows. Use mode = "mirror" to keep them. ` +
@@ -106,14 +106,14 @@ func (d *decider) whyNotPure(c *census, rows int64) string {
 	case c.compactionRows > rows && (d.past.absorbed > 0 || d.past.verdict == doubtful):
 		return originalsExpired
 	case c.compactionRows != rows:
-		return "the compacted files do not have just the rows of the source's files"
+		return "the compacted files and the source's files have different row counts"
 	}
 	return ""
 }
 
 // holdCompacted is for when it cannot be told which compacted rows the source still has.
 func (d *decider) holdCompacted() {
-	cause := "the source no longer has the same files as were compacted in commits that have expired, and the table cannot be rebuilt"
+	cause := "an engine compacted files in commits that have expired, and the source's files have changed since. The table cannot be rebuilt"
 	if why := d.whyNotAll(); why != "" {
 		cause += ", since " + why
 	}

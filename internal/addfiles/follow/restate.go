@@ -103,7 +103,7 @@ func (d *decider) restateFile(f *restated) bool {
 	switch {
 	case slices.ContainsFunc(f.changes, func(c Change) bool { return c.Returns && (c.Leaves || !isLive) }), f.isOld && d.rebuildsAll:
 		d.bringBack(f)
-	case f.isOld && d.retiresOld() && !d.isRewritten(&before, f.note):
+	case f.isOld && d.retiresOld() && !d.isRewritten(&before, f.note) && !d.onceDiffered(&before):
 		f.State, f.RegisteredRows = diff.Retired, 0
 	case hasOnlyAPast && (d.past.oldAreNew || d.rebuildsAll), d.in.Mode == Overwrite && isUnregistered(&f.File):
 		if f.State == diff.Retired {
@@ -138,7 +138,7 @@ func (d *decider) bringBack(f *restated) {
 
 func (d *decider) checkAddition(f *restated) {
 	if d.in.Mode == Mirror && len(d.moved) > 0 && len(f.changes) == 0 && d.moved[d.in.nameOf(f.Path, f.Size)] {
-		d.refuse("%s has the name and size of a file that the source no longer has, and of which an engine may have deleted rows, so it would bring those back. "+
+		d.refuse("%s has the name and size of a file that has left the source. An engine may have deleted rows of that file, and adding this one would bring them back. "+
 			`Exclude it, or set mode = "overwrite" to make the table exactly the source`, f.Path)
 	}
 	if len(d.strays) > 0 && !d.in.AcceptPossibleReplacement {

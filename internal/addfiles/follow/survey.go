@@ -28,8 +28,9 @@ type survey struct {
 	forgotten history.Digest
 	// old are the source's files that may have been retired in expired commits. oldUnwanted are such files that remove_files has.
 	old, oldUnwanted history.Digest
-	// rewritten counts the files that would be old, but for isRewritten.
-	rewritten int
+	// rewritten counts the files that would be old, but for isRewritten. stillDiffers is set if an old file is that of history.Source.Differs.
+	rewritten    int
+	stillDiffers bool
 	// versions are those of the files that agree with their entries, and newest is their latest modification time.
 	versions history.Digest
 	newest   int64
@@ -117,6 +118,7 @@ func (s *survey) takeListed(f *diff.File, live, retired []diff.Entry, note Note,
 	default:
 		s.old = s.old.Plus(digestOf(f.Path, f.Size, 0))
 	}
+	s.stillDiffers = s.stillDiffers || s.onceDiffered(f) && s.isOld(f, retired)
 	if agreesInSize(f) {
 		s.versions, s.newest = s.versions.Plus(versionOf(&f.File)), max(s.newest, f.ModTime)
 	}

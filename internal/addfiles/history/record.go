@@ -45,6 +45,9 @@ type Source struct {
 	// was modified by Checked, in Unix nanoseconds, is among them.
 	Versions Digest `json:"versions"`
 	Checked  int64  `json:"checked,string"`
+	// Differs is the modification time of a file that no longer agreed with its entry, and whose earlier rows stayed, or 0.
+	// That is all that shows the change once the entry has been compacted and has expired.
+	Differs int64 `json:"differs,string,omitempty"`
 	// Spared is the oldest snapshot at a time when expiry had deleted none of its retired files, or 0.
 	// While that stays the oldest, a retired file that vanishes was deleted by the source.
 	Spared int64 `json:"spared,string,omitempty"`

@@ -10,6 +10,7 @@ import (
 
 // blame gives incompatible schemas their errors, and refuses the table if the options say so.
 func (p *planner) blame() {
+	var faults []fault
 	for _, g := range p.groups {
 		if g.Verdict.Allowed() {
 			continue
@@ -22,13 +23,16 @@ func (p *planner) blame() {
 		for _, advice := range p.adviceOn(g) {
 			g.fate.Advice = finding.Advice{Topic: cmp.Or(g.fate.Topic, advice.Topic), Cure: g.fate.Cure.And(advice.Cure), If: cmp.Or(g.fate.If, advice.If)}
 		}
-		p.refuseIncompatible(g.fate, g.Files, g.first)
+		faults = counted(faults, fault{*g.fate, g.Files, g.first})
 		if cures := p.curesOf(g); cures != "" {
 			g.fate.Cause += "; to fix that, set " + cures
 		}
 	}
 	for _, v := range p.clashes {
-		p.refuseIncompatible(v.problem, v.files, v.first)
+		faults = counted(faults, fault{*v.problem, v.files, v.first})
+	}
+	for _, f := range faults {
+		p.refuseIncompatible(f)
 	}
 	for _, problem := range p.problems {
 		if p.Options.SkipIncompatible {
@@ -39,12 +43,28 @@ func (p *planner) blame() {
 	}
 }
 
-func (p *planner) refuseIncompatible(why *finding.Finding, files int, first string) {
+// fault is the files that do not fit for one reason, whatever their schemas.
+type fault struct {
+	why   finding.Finding
+	files int
+	first string
+}
+
+func counted(faults []fault, f fault) []fault {
+	at := slices.IndexFunc(faults, func(known fault) bool { return known.why == f.why })
+	if at < 0 {
+		return append(faults, f)
+	}
+	faults[at].files, faults[at].first = faults[at].files+f.files, min(faults[at].first, f.first)
+	return faults
+}
+
+func (p *planner) refuseIncompatible(f fault) {
 	if p.Options.SkipIncompatible {
 		return
 	}
-	refused := finding.New(why.Code, "in %s (first: %s), %s", finding.Plural(files, "file"), first, why.Cause)
-	refused.Advice = why.Advice
+	refused := finding.New(f.why.Code, "in %s (first: %s), %s", finding.Plural(f.files, "file"), f.first, f.why.Cause)
+	refused.Advice = f.why.Advice
 	p.refusals = append(p.refusals, refused)
 }
 

@@ -53,7 +53,7 @@ func (p *planner) retireFolderColumns(root *column.Field, terms []entry.Term) er
 		}
 		if slices.Contains(p.existing.Identifiers, c.ID) || slices.Contains(p.required, c.Name) {
 			p.refuse("partition_fields no longer has %q, which only folders give, but that column is in required_columns or identifies the table's rows. "+
-				"Keep the field, or take the column out of those", c.Name)
+				"Keep the partition field, or remove the column from required_columns and the table's identifier fields", c.Name)
 			continue
 		}
 		name := key + retiredSuffix

@@ -25,8 +25,8 @@ func (p *planner) hearObjections() *finding.Finding {
 		c := o.Path.Field()
 		switch {
 		case o.Twin != nil && p.isLeanedOn(c):
-			return refusal("the options make one column of %q and %q, but the table is partitioned, sorted or identified by the first; "+
-				"make that one the key in column_aliases", o.Path, o.Twin.Name)
+			return refusal("the options make one column of %q and %q, but the first is a partition, sort or identifier column of the table. "+
+				"Use the first name as the key in column_aliases", o.Path, o.Twin.Name)
 		case o.Twin != nil && !p.repartitions:
 			return bothColumns(o)
 		case o.Twin != nil:

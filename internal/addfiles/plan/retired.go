@@ -12,7 +12,7 @@ var writtenByEngine = finding.New(finding.PossiblyRetired,
 	"it has field ids and lies in the table's own data folder, so an engine wrote it for a branch, or for a commit that failed, is under way or has expired")
 
 var pathReused = finding.New(finding.PossiblyRetired,
-	"the table had a file of this path and another size or content, which was compacted or deleted, and this one may repeat its rows")
+	"the table once had a different file at this path, which was compacted or deleted. This file may repeat its rows")
 
 // possiblyRetired says why a file that the table does not know may repeat rows that it has, or had, all the same.
 func (p *planner) possiblyRetired(f *inspect.File) *finding.Finding {

@@ -39,8 +39,8 @@ const orphanCleanUp = "the table lies on top of its lake, where orphan clean-up 
 func (p *planner) warnOfSite() error {
 	site, plan := p.Site, p.plan
 	if site.Strays > 0 {
-		p.warn(finding.EngineFiles, "not taken for files of the lake: %s with field ids in the table's own data folder (first: %s), "+
-			"which an engine has not committed, or has left behind", finding.Plural(site.Strays, "file"), site.FirstStray)
+		p.warn(finding.EngineFiles, "skipped %s with field ids in the table's own data folder (first: %s). "+
+			"Such files come from an engine that has not committed them, or has left them behind", finding.Plural(site.Strays, "file"), site.FirstStray)
 	}
 	if plan.HasWork() {
 		plan.Warnings = plan.Warnings.With(site.Cautions...)

@@ -42,7 +42,7 @@ func (p *planner) warnOfOddSchemas() {
 	seen := maps.Clone(known)
 	for i, g := range groups {
 		if len(seen) > 0 && !slices.ContainsFunc(p.shape.Root.Children, func(c *column.Field) bool { return seen[c.ID] && all[i][c.ID] }) {
-			p.warn(finding.StrayFile, "no column of %s (first: %s) is in the rest of the table, so they may belong to another; if so, add them to exclude",
+			p.warn(finding.StrayFile, "the rest of the table shares no column with %s (first: %s). If those files belong to a different table, add them to exclude",
 				finding.Plural(g.Files, "file"), g.first)
 			continue
 		}

@@ -101,8 +101,8 @@ func TestOddSchemasAreQuestioned(t *testing.T) {
 	for want, schemas := range map[string][]string{
 		`column_aliases = { email = ["email_address"] }`: {"id long, email string, a int", "id long, email string, a int", "id long, email_address string, b long, c long"},
 		`column_aliases = { "s.zip" = ["code"] }`:        {"s struct<zip int, n int>", "s struct<zip int, n int>", "s struct<code long, n int>"},
-		"no column of 1 file (first: 2)":                 {"id long", "id long", "other string"},
-		"":                                               {"id long, a int", "id long, a int", "id long, b int", "id long, a int, b int"},
+		"shares no column with 1 file (first: 2)":        {"id long", "id long", "other string"},
+		"": {"id long, a int", "id long, a int", "id long, b int", "id long, a int, b int"},
 	} {
 		files := lake{}
 		for i, schema := range schemas {

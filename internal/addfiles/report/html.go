@@ -96,7 +96,8 @@ func (d *Document) page() page {
 	p := page{
 		Title: d.Title(), Subtitle: fmt.Sprintf("The plan of %s, made %s.", d.Template, d.madeAt()),
 		Counts: [3]int{d.count(Blocked), d.count(NeedsLook), d.count(Ready)}, Sentence: totals.sentence(), Remarks: strings.Join(totals.remarks(), " "),
-		Advice: paste.advice(), Paste: strings.Join(paste.lines(math.MaxInt), "\n"), Outside: pageTable{Detail: d.Details[""]},
+		Advice: paste.advice() + paste.renaming(func(items []string) string { return some(items, shownCauses) }),
+		Paste:  strings.Join(paste.lines(limits{entries: math.MaxInt, choices: math.MaxInt}), "\n"), Outside: pageTable{Detail: d.Details[""]},
 	}
 	for _, a := range totals.Amounts {
 		p.Amounts = append(p.Amounts, [4]string{a.Verb, grouped(a.Files), grouped(a.Rows), finding.Bytes(a.Bytes)})

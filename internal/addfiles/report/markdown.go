@@ -16,15 +16,16 @@ const markdownBytes = 60_000
 func (d *Document) markdown() string {
 	chapters, paste := d.chapters(), d.paste()
 	var b strings.Builder
-	for _, l := range []limits{{100, 50, 50, 200}, {30, 15, 30, 50}, {10, 5, 15, 15}, {3, 1, 5, 3}} {
+	for _, l := range []limits{evenLimits(100, 50, 50, 200), evenLimits(30, 15, 30, 50), evenLimits(10, 5, 15, 15), evenLimits(3, 1, 5, 3)} {
 		b.Reset()
 		fmt.Fprintf(&b, "%s\n## %s\n\nThe plan of %s, made %s.\n\n", signature, d.Title(), code(d.Template), d.madeAt())
 		d.totals().writeMarkdown(&b, l)
 		for _, c := range chapters {
 			c.writeMarkdown(&b, l)
 		}
-		if block := paste.lines(l.entries); len(block) > 0 {
-			fmt.Fprintf(&b, "### What to set\n\n%s\n\n%s\n", paste.advice(), fenced("hcl", block))
+		if block := paste.lines(l); len(block) > 0 {
+			advice := paste.advice() + paste.renaming(func(items []string) string { return codeList(items, l.names) })
+			fmt.Fprintf(&b, "### What to set\n\n%s\n\n%s\n", advice, fenced("hcl", block))
 		}
 		if b.Len() < markdownBytes/2 {
 			break
@@ -35,7 +36,7 @@ func (d *Document) markdown() string {
 		general = append(general, w.Text)
 	}
 	if general = append(finding.Abridge(general, detailedErrors), d.Details[""].errorLines()...); len(general) > 0 {
-		b.WriteString(disclosure("Outside the tables", general))
+		b.WriteString(disclosure(generalHeading, general))
 	}
 	b.WriteString("### Tables\n\n")
 	for i, t := range d.byUrgency() {
@@ -75,18 +76,18 @@ func (t totals) writeMarkdown(b *strings.Builder, l limits) {
 
 func (c *chapter) writeMarkdown(b *strings.Builder, l limits) {
 	fmt.Fprintf(b, "### %s\n\n%s\n\n", c.Heading, c.Meaning)
-	for _, t := range c.Topics[:min(len(c.Topics), l.topics)] {
+	for _, t := range c.Topics[:min(len(c.Topics), l.of(c).topics)] {
 		fmt.Fprintf(b, "- **%s**\n", t.Heading())
-		for _, f := range t.Fixes[:min(len(t.Fixes), l.fixes)] {
+		for _, f := range t.Fixes[:min(len(t.Fixes), l.of(c).fixes)] {
 			if text := f.markdown(l); text != "" {
 				b.WriteString("  - " + text + "\n")
 			}
 		}
-		if len(t.Fixes) > l.fixes {
-			fmt.Fprintf(b, "  - and more: %s in all\n", finding.Plural(len(t.Tables), "table"))
+		if len(t.Fixes) > l.of(c).fixes {
+			fmt.Fprintf(b, "  - %s\n", t.rest(l.of(c).fixes))
 		}
 	}
-	if more := len(c.Topics) - l.topics; more > 0 {
+	if more := len(c.Topics) - l.of(c).topics; more > 0 {
 		fmt.Fprintf(b, "- and %s\n", finding.Plural(more, "more cause"))
 	}
 	b.WriteByte('\n')

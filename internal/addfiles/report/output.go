@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // Output is a kind of local file that the provider writes.
@@ -17,11 +18,16 @@ type Output struct {
 	wrote func(firstLine []byte) bool
 }
 
+// terraformsOwn may be missing or empty when a plan looks, as a new state is.
+var terraformsOwn = regexp.MustCompile(`(?i)\.(tfstate(\.backup|\.lock\.info)?|(tf|tofu|tfvars)(\.json)?|lock\.hcl)$`)
+
 // Check fails unless the path is free, or has an empty file or an earlier output of this kind.
 func (o Output) Check(path string) error {
 	const longestLine = 1 << 20
 	info, err := os.Stat(path)
 	switch {
+	case terraformsOwn.MatchString(filepath.Base(path)):
+		return fmt.Errorf("%s is named like one of Terraform's own files; give %s another name", path, o.Argument)
 	case err != nil:
 		return nil //nolint:nilerr // There is nothing to replace, or the write will say what is wrong.
 	case !info.Mode().IsRegular():

@@ -55,5 +55,8 @@ func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
 			check.Equal(t, "the file", laketest.ReadFile(t, path), precious)
 		}
 		check.Contains(t, fmt.Sprint(write(t.TempDir())), "is not a regular file")
+		for _, name := range []string{"terraform.tfstate", "terraform.tfstate.backup", "new.tf", "x.auto.tfvars.json", ".terraform.lock.hcl"} {
+			check.Contains(t, fmt.Sprint(write(filepath.Join(t.TempDir(), name))), "is named like one of Terraform's own files")
+		}
 	}
 }

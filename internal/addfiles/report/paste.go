@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,11 +32,16 @@ func (c *cures) add(h help, argument string, value any) {
 	}
 }
 
-// paste is the arguments that would cure all that a summary lists.
+// paste is what to add to a resource to cure all that a summary lists. It never stands for the whole of an
+// argument, since the user's own values may be expressions, or secret.
 type paste struct {
 	written, overrides map[string]any
 	resource           cures
 	tables             map[string]*cures
+	// sure and optional are the keys of tables that have such cures, in order.
+	sure, optional []string
+	// renamed says what normalize_table_names does to the tables that do not need it.
+	renamed []string
 }
 
 func (s *Summary) paste() *paste {
@@ -50,23 +54,36 @@ func (s *Summary) paste() *paste {
 		for _, point := range t.points() {
 			p.add(t.Name, point.help)
 		}
+		if at := slices.IndexFunc(t.Notes, func(w finding.Warning) bool { return w.Code == finding.MaintenanceHazard }); at >= 0 {
+			p.add("", help{Cure: t.Notes[at].Cure, If: t.Notes[at].If})
+		}
 	}
 	if p.resource.sure.Arguments()[normalizing] != nil {
 		for _, t := range s.Tables {
-			if c := p.tables[t.Name]; t.Normalized != "" && (c != nil || p.overrides[t.Name] != nil) {
+			if t.Normalized != "" {
 				p.rename(t.Name, t.Normalized)
 			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.tables)) {
+		if p.tables[name].sure != "" {
+			p.sure = append(p.sure, name)
+		}
+		if p.tables[name].choices != "" {
+			p.optional = append(p.optional, name)
 		}
 	}
 	return p
 }
 
 func (p *paste) rename(from, to string) {
-	p.tables[to] = cmp.Or(p.tables[from], &cures{})
-	delete(p.tables, from)
+	p.renamed = append(p.renamed, from+" to "+to)
+	if c := p.tables[from]; c != nil {
+		p.tables[to] = c
+		delete(p.tables, from)
+	}
 	if entry := p.overrides[from]; entry != nil {
 		p.overrides[to] = entry
-		delete(p.overrides, from)
 	}
 }
 
@@ -89,23 +106,10 @@ func (p *paste) add(table string, h help) {
 	}
 }
 
-// over returns own with a cure. An argument that own lacks starts from what it would inherit, since an entry of overrides replaces that.
-func (p *paste) over(own map[string]any, cure finding.Cure) finding.Cure {
-	base := map[string]any{}
-	for argument := range cure.Arguments() {
-		if value := p.written[argument]; value != nil {
-			base[argument] = value
-		}
-	}
-	maps.Copy(base, own)
-	return finding.CureOf(base).And(cure)
-}
-
-// lines writes the arguments, with at most so many entries of overrides. A choice is a comment.
-func (p *paste) lines(mostEntries int) []string {
-	sure := p.over(nil, p.resource.sure)
-	lines := sure.Lines()
-	for _, line := range p.over(nil, p.resource.sure.And(p.resource.choices)).Lines() {
+// lines writes the arguments. A choice is a comment.
+func (p *paste) lines(l limits) []string {
+	lines := p.resource.sure.Lines()
+	for _, line := range p.resource.sure.And(p.resource.choices).Lines() {
 		if !slices.Contains(lines, line) {
 			lines = append(lines, "# "+line)
 		}
@@ -114,45 +118,60 @@ func (p *paste) lines(mostEntries int) []string {
 		return lines
 	}
 	lines = append(lines, "overrides = {")
-	names := slices.Sorted(maps.Keys(p.tables))
-	for _, name := range names[:min(len(names), mostEntries)] {
-		lines = append(lines, p.entryLines(name, p.tables[name])...)
+	sure, optional := p.sure[:min(len(p.sure), l.entries)], p.optional[:min(len(p.optional), l.choices)]
+	for _, name := range sure {
+		lines = append(lines, "  "+p.entryLine(name, p.tables[name].sure))
 	}
-	if more := len(names) - mostEntries; more > 0 {
-		lines = append(lines, fmt.Sprintf("  # and %s; report_file has them all", finding.Plural(more, "more table")))
+	// Once it is no comment, such a line takes the place of the one above.
+	for _, name := range optional {
+		lines = append(lines, "  # "+p.entryLine(name, p.tables[name].sure.And(p.tables[name].choices)))
 	}
-	var kept []string
-	for _, name := range slices.Sorted(maps.Keys(p.overrides)) {
-		if at, isCured := slices.BinarySearch(names, name); !isCured || at >= mostEntries {
-			kept = append(kept, p.entryLines(name, &cures{})...)
-		}
+	if more := len(p.sure) + len(p.optional) - len(sure) - len(optional); more > 0 {
+		lines = append(lines, fmt.Sprintf("  # and %d more; %s", more, seeReport))
 	}
-	if len(kept) > max(mostEntries-len(names), 1) {
-		kept = []string{fmt.Sprintf("  # keep your %d other entries", len(kept))}
-	}
-	return append(append(lines, kept...), "}")
+	return append(lines, "}")
 }
 
-// entryLines has the entry with its choices too as a second line, which takes the place of the first once it is no comment.
-func (p *paste) entryLines(table string, c *cures) (lines []string) {
-	write := func(cure finding.Cure) string {
-		return finding.Quote(table) + " = { " + strings.Join(cure.Lines(), ", ") + " }"
+// entryLine repeats what the table inherits of an argument that its entry lacks so far, since an entry replaces that.
+func (p *paste) entryLine(table string, cure finding.Cure) string {
+	inherited := map[string]any{}
+	for argument := range cure.Arguments() {
+		if value := p.written[argument]; value != nil && p.entry(table)[argument] == nil {
+			inherited[argument] = value
+		}
 	}
-	if sure := p.over(p.entry(table), c.sure); sure != "" {
-		lines = append(lines, "  "+write(sure))
+	return finding.Quote(table) + " = { " + strings.Join(finding.CureOf(inherited).And(cure).Lines(), ", ") + " }"
+}
+
+// overlaps reports whether the resource has one of the arguments already.
+func (p *paste) overlaps() bool {
+	for argument := range p.resource.sure.And(p.resource.choices).Arguments() {
+		if p.written[argument] != nil {
+			return true
+		}
 	}
-	if c.choices != "" {
-		lines = append(lines, "  # "+write(p.over(p.entry(table), c.sure.And(c.choices))))
-	}
-	return lines
+	return len(p.tables) > 0 && len(p.overrides) > 0
 }
 
 // advice introduces the lines.
 func (p *paste) advice() string {
-	text := "Put this in the resource, in place of any argument of the same name, and plan again."
-	hasChoice := p.resource.choices != "" || slices.ContainsFunc(slices.Collect(maps.Values(p.tables)), func(c *cures) bool { return c.choices != "" })
-	if hasChoice {
+	text := "Add this to the resource, and plan again."
+	if p.overlaps() {
+		text += " Where it has a list or a map already, keep the entries that it has."
+	}
+	if p.resource.choices != "" || len(p.optional) > 0 {
 		text += ` Remove a # only where its "if" above is true.`
 	}
 	return text
+}
+
+// renaming is "" unless the lines change the name of a table that does not need that.
+func (p *paste) renaming(list func(items []string) string) string {
+	switch {
+	case len(p.renamed) == 0:
+		return ""
+	case len(p.overrides) > 0:
+		return " It also renames " + list(p.renamed) + "; do so in overrides too."
+	}
+	return " It also renames " + list(p.renamed) + "."
 }

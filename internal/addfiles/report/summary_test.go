@@ -2,8 +2,8 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -56,8 +56,8 @@ Need a look. These are registered, but lack files or may not read right.
 
 Ready: db.mirrored
 
-Put this in the resource, in place of any argument of the same name, and
-plan again. Remove a # only where its "if" above is true.
+Add this to the resource, and plan again. Remove a # only where its "if"
+above is true.
   convert_files = true
   overrides = {
     "db.a" = { column_types = { zip = "string" } }
@@ -84,10 +84,10 @@ func TestOnlyAPlanWithNothingToDoOrSayIsQuiet(t *testing.T) {
 	}
 }
 
-func TestWhatIsPastedKeepsWhatTheResourceHas(t *testing.T) {
+func TestWhatIsPastedAddsToTheResourceAndRepeatsOnlyWhatAnEntryWouldLose(t *testing.T) {
 	args := config.Arguments{
 		Exclude: []string{"*.tmp"}, Options: config.Options{Formats: []string{"avro"}, ColumnTypes: map[string]string{"id": "long"}},
-		Overrides: map[string]config.Options{"db.own": {Mode: new("mirror"), ConvertFiles: new(false)}, "db.Other": {PartitionFields: []string{}}},
+		Overrides: map[string]config.Options{"db.own": {Mode: new("mirror"), ConvertFiles: new(false), TableProperties: map[string]string{"key": "secret"}}, "db.Other": {PartitionFields: []string{}}},
 	}
 	other, capital := ready("db.Other"), blocked("db.Zip", "", "", finding.Typing("zip", "string"))
 	other.Normalized, capital.Normalized = "db.other", "db.zip"
@@ -96,17 +96,43 @@ func TestWhatIsPastedKeepsWhatTheResourceHas(t *testing.T) {
 		blocked("db.own", "", "wanted", finding.Ignoring("x")), blocked("a.b", "", "", finding.Set("normalize_table_names", true)),
 		blocked("db.junk", "", "unwanted", finding.Set("exclude", []string{"junk/x"})),
 	}}
-	check.Equal(t, "the lines", s.paste().lines(math.MaxInt), []string{
-		`formats = ["avro", "orc"]`,
-		`normalize_table_names = true`,
-		`# exclude = ["*.tmp", "junk/x"]`,
-		`overrides = {`,
-		`  "db.other" = { partition_fields = [] }`,
-		`  "db.own" = { convert_files = true, mode = "mirror" }`,
-		`  # "db.own" = { convert_files = true, ignore_columns = ["x"], mode = "mirror" }`,
-		`  "db.zip" = { column_types = { id = "long", zip = "string" } }`,
-		`}`,
-	})
+	_, block, _ := strings.Cut(s.Text(), "Add this")
+	check.Equal(t, "the block", block, ` to the resource, and plan again. Where it has a list or a map
+already, keep the entries that it has. Remove a # only where its "if"
+above is true. It also renames db.Other to db.other, db.Zip to db.zip; do
+so in overrides too.
+  formats = ["orc"]
+  normalize_table_names = true
+  # exclude = ["junk/x"]
+  overrides = {
+    "db.own" = { convert_files = true }
+    "db.zip" = { column_types = { id = "long", zip = "string" } }
+    # "db.own" = { convert_files = true, ignore_columns = ["x"] }
+  }`)
+}
+
+func TestBlockedTablesAndSureCuresAreTheLastToBeLeftOut(t *testing.T) {
+	var s Summary
+	for i := range 40 {
+		doubtful := ready(fmt.Sprint("db.a", i))
+		doubtful.Warnings = finding.Warnings{{Advice: finding.Advice{Topic: fmt.Sprint("Doubt ", i), If: "so", Cure: finding.Ignoring("x")}}}
+		s.Tables = append(s.Tables, doubtful)
+	}
+	for i := range 9 {
+		s.Tables = append(s.Tables, blocked(fmt.Sprint("db.b", i), fmt.Sprint("Fault ", i), "", finding.Typing("zip", "string")))
+	}
+	text := s.Text()
+	for i := range 9 {
+		check.Contains(t, text, fmt.Sprintf("Fault %d (1 file)\n    db.b%d: ", i, i), fmt.Sprintf("\n    \"db.b%d\" = {", i))
+	}
+	check.Equal(t, "the lines", strings.Count(text, "\n")+1, summaryLines)
+}
+
+func TestEveryTableIsNamedWithWhatIsKnownOfIt(t *testing.T) {
+	limited := ready("db.limited")
+	limited.Warnings = finding.Warnings{finding.Warn(finding.EngineLimit, "Trino fails on it")}
+	s := Summary{Tables: []Table{{Name: "db.empty", Status: plan.StatusNotCreated}, {Name: "db.idle", Status: plan.StatusRegistered, Exists: true}, limited}}
+	check.Contains(t, s.Text(), "No file has any rows\n    db.empty: ", "db.limited: Trino fails on it.", "(warnings of earlier plans still hold): db.idle")
 }
 
 func TestAnyNameSurvivesBeingPasted(t *testing.T) {
@@ -141,7 +167,7 @@ func TestTheSummaryFitsAtAnySize(t *testing.T) {
 			s.Tables = append(s.Tables, table)
 		}
 		text := s.Text()
-		block := text[strings.LastIndex(text, "plan again.")+len("plan again."):]
+		block := regexp.MustCompile(`(?s)Add this.*?\n( .*)`).FindStringSubmatch(text)[1]
 		if _, problems := hclsyntax.ParseConfig([]byte(block+"\n"), "", hcl.InitialPos); strings.Count(text, "\n") >= summaryLines || problems.HasErrors() {
 			t.Fatalf("seed %d: %v\n%s", seed, problems, text)
 		}

@@ -16,29 +16,86 @@ const (
 	summaryWidth = 74
 )
 
-// limits say how much of each list is written.
-type limits struct{ names, fixes, topics, entries int }
+const seeReport = "a report_file shows more"
 
-// Text is the summary for a terminal. It leaves out more and more until it fits.
+// limits say how much of each list is written.
+type limits struct {
+	blocked, others, notes extent
+	// entries are those of overrides that are sure, and choices the others.
+	names, entries, choices int
+}
+
+// extent is how many topics a chapter shows, and how many fixes of each.
+type extent struct{ topics, fixes int }
+
+func evenLimits(names, fixes, topics, entries int) limits {
+	e := extent{topics, fixes}
+	return limits{blocked: e, others: e, notes: e, names: names, entries: entries, choices: entries}
+}
+
+func (l limits) of(c *chapter) extent {
+	switch c.Heading {
+	case blockedHeading:
+		return l.blocked
+	case notesHeading:
+		return l.notes
+	}
+	return l.others
+}
+
+// Text is the summary for a terminal. It starts with little of each list, and adds what matters most while that fits.
 func (s *Summary) Text() string {
-	chapters, paste, totals := s.chapters(), s.paste(), s.totals()
-	var lines []string
-	for _, l := range []limits{{40, 8, 20, 12}, {20, 6, 20, 8}, {12, 5, 15, 8}, {8, 4, 12, 6}, {4, 3, 12, 6}, {3, 2, 8, 4}, {2, 1, 6, 3}, {1, 1, 3, 2}, {1, 1, 1, 1}} {
-		lines = totals.lines(l)
+	chapters, paste, totals, ready := s.chapters(), s.paste(), s.totals(), s.readyLists()
+	l := evenLimits(1, 1, 1, 0)
+	write := func() []string {
+		lines := totals.lines(l)
 		for _, c := range chapters {
 			lines = slices.Concat(lines, []string{""}, c.lines(l))
 		}
-		if ready := s.Names(Ready); len(ready) > 0 && len(ready) < len(s.Tables) {
-			lines = slices.Concat(lines, []string{""}, wrap("", "  ", "Ready: "+some(ready, l.names)))
+		for _, list := range ready {
+			lines = slices.Concat(lines, []string{""}, wrap("", "  ", list.lead+some(list.names, l.names)))
 		}
-		if block := paste.lines(l.entries); len(block) > 0 {
-			lines = slices.Concat(lines, []string{""}, wrap("", "", paste.advice()), indented("  ", block))
+		if block := paste.lines(l); len(block) > 0 {
+			advice := paste.advice() + paste.renaming(func(items []string) string { return some(items, min(l.names, shownCauses)) })
+			lines = slices.Concat(lines, []string{""}, wrap("", "", advice), indented("  ", block))
 		}
-		if len(lines) <= summaryLines {
-			break
+		return lines
+	}
+	for _, step := range []struct {
+		limit *int
+		most  int
+	}{
+		{&l.entries, 1}, {&l.blocked.topics, 12}, {&l.names, 4}, {&l.entries, 6}, {&l.blocked.fixes, 4}, {&l.others.topics, 6}, {&l.names, 16},
+		{&l.others.fixes, 3}, {&l.entries, 20}, {&l.blocked.topics, 30}, {&l.others.topics, 30}, {&l.choices, 6}, {&l.notes.topics, 5}, {&l.names, 40},
+		{&l.entries, 60}, {&l.blocked.fixes, 60}, {&l.others.fixes, 60}, {&l.choices, 60}, {&l.notes.fixes, 10}, {&l.names, 200},
+	} {
+		// The whole of a list can be shorter than most of it, so the search goes downward.
+		least := *step.limit
+		for *step.limit = step.most; *step.limit > least && len(write()) > summaryLines; {
+			*step.limit--
 		}
 	}
-	return strings.Join(finding.Abridge(lines, summaryLines-1), "\n")
+	return strings.Join(finding.Abridge(write(), summaryLines), "\n")
+}
+
+type nameList struct {
+	lead  string
+	names []string
+}
+
+// readyLists keeps the tables without work apart, since a plan does not judge the files that an earlier one has registered.
+func (s *Summary) readyLists() []nameList {
+	lists := []nameList{{lead: "Ready: "}, {lead: "Ready, with nothing to do (warnings of earlier plans still hold): "}}
+	for _, t := range s.Tables {
+		switch {
+		case t.Verdict() != Ready:
+		case t.HasWork:
+			lists[0].names = append(lists[0].names, t.Name)
+		default:
+			lists[1].names = append(lists[1].names, t.Name)
+		}
+	}
+	return slices.DeleteFunc(lists, func(l nameList) bool { return len(l.names) == 0 || len(l.names) == len(s.Tables) })
 }
 
 func some(names []string, most int) string { return strings.Join(finding.Abridge(names, most), ", ") }
@@ -77,13 +134,13 @@ func counted(n int64, noun string) string {
 func (c *chapter) lines(l limits) []string {
 	lines := []string{strings.TrimSpace(c.Heading + ". " + c.Meaning)}
 	for i, t := range c.Topics {
-		if i == l.topics && len(c.Topics) > i+1 {
-			return append(lines, fmt.Sprintf("  and %d more causes; report_file has them all", len(c.Topics)-i))
+		if i == l.of(c).topics && len(c.Topics) > i+1 {
+			return append(lines, fmt.Sprintf("  and %d more causes; %s", len(c.Topics)-i, seeReport))
 		}
 		lines = append(lines, wrap("  ", "  ", t.Heading())...)
 		for j, f := range t.Fixes {
-			if j == l.fixes && len(t.Fixes) > j+1 {
-				lines = append(lines, fmt.Sprintf("    and more: %s in all", finding.Plural(len(t.Tables), "table")))
+			if j == l.of(c).fixes && len(t.Fixes) > j+1 {
+				lines = append(lines, "    "+t.rest(j))
 				break
 			}
 			lines = append(lines, f.lines(l)...)

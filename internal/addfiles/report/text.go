@@ -133,6 +133,7 @@ func allowedSection(p *plan.Plan, allowed []plan.SchemaVerdict) section {
 func incompatibleSections(schemas []plan.SchemaVerdict) (sections []section) {
 	var rest []plan.SchemaVerdict
 	given := map[string]bool{}
+	isNew := func(reason string) bool { return !given[reason] }
 	for _, g := range schemas {
 		if g.Verdict.Allowed() {
 			continue
@@ -149,7 +150,11 @@ func incompatibleSections(schemas []plan.SchemaVerdict) (sections []section) {
 		sections = append(sections, s)
 	}
 	if len(rest) > 0 {
-		sections = append(sections, schemaSection(rest, false))
+		s := schemaSection(rest, false)
+		if !slices.ContainsFunc(rest, func(g plan.SchemaVerdict) bool { return slices.ContainsFunc(g.Verdict.Reasons, isNew) }) {
+			s.details = []string{"for the same reasons"}
+		}
+		sections = append(sections, s)
 	}
 	return sections
 }
@@ -223,6 +228,9 @@ func summarySection(p *plan.Plan) section {
 func outcome(p *plan.Plan) (lines []string) {
 	switch p.Status {
 	case plan.StatusNotCreated:
+		if len(p.Causes.All()) == 0 {
+			return []string{"the table is not created, since none of its files has any rows"}
+		}
 		return []string{"the table is not created, since none of its files can go in"}
 	case plan.StatusRefused:
 		for _, c := range p.Causes.Table {

@@ -46,6 +46,7 @@ summary     3 files  allowed, would create table
 	check.Equal(t, "the refused one", labels.Replace(Text(planOf(t, "id string", config.Options{}, files))), `schema sAAAAAA  1 file   not allowed
   column "id" is long, but string in the table
 schema sBBBBBB  1 file   not allowed
+  for the same reasons
 unreadable      1 file   not allowed
   1 file (unknown_format): its first bytes are not those of Parquet, ORC or Avro
 summary         3 files  not allowed

@@ -6,6 +6,13 @@ import (
 	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+)
+
+const (
+	blockedHeading = "Blocked"
+	generalHeading = "Other files and settings"
+	notesHeading   = "Good to know"
 )
 
 // chapter is the topics of one kind.
@@ -49,7 +56,8 @@ func pointOf(c finding.Cause) point {
 	p := point{topic: c.Summary(), files: c.Files, help: help{Cure: c.Cure, If: c.If}}
 	switch {
 	case c.Cure != "":
-	case c.Code == finding.TableRefused:
+	// What is left of their remedies is in force already.
+	case slices.Contains([]finding.Code{finding.TableRefused, finding.PossibleReplacement, finding.FileMissing, finding.FileChanged}, c.Code):
 		p.Words = finding.Sentence(clip(c.Cause, shownCause))
 	default:
 		p.Words = c.Code.Remedy()
@@ -59,7 +67,11 @@ func pointOf(c finding.Cause) point {
 
 func pointsOf(warnings finding.Warnings) (points []point) {
 	for _, w := range warnings {
-		points = append(points, point{topic: w.Summary(), help: help{Cure: w.Cure, If: w.If}})
+		p := point{topic: w.Summary(), help: help{Cure: w.Cure, If: w.If}}
+		if w.Cure == "" {
+			p.Words = finding.Sentence(clip(w.Text, shownCause))
+		}
+		points = append(points, p)
 	}
 	return points
 }
@@ -72,8 +84,12 @@ func (t *Table) points() (points []point) {
 	if t.Verdict() == NeedsLook {
 		points = append(points, pointsOf(t.Warnings)...)
 	}
-	if t.Drift != "" && len(points) == 0 {
-		points = append(points, point{topic: "The table differs from its source", help: help{Words: finding.Sentence(clip(t.Drift, shownCause))}})
+	switch {
+	case len(points) > 0:
+	case t.Status == plan.StatusNotCreated:
+		return []point{{topic: "No file has any rows", help: help{Words: "The first file with rows will create the table."}}}
+	case t.Drift != "":
+		return []point{{topic: "The table differs from its source", help: help{Words: finding.Sentence(clip(t.Drift, shownCause))}}}
 	}
 	return points
 }
@@ -104,11 +120,11 @@ func (c *chapter) add(name string, points []point) {
 func (s *Summary) chapters() []*chapter {
 	var (
 		byVerdict = map[Verdict]*chapter{
-			Blocked:   {Heading: "Blocked", Meaning: "Nothing is written to these."},
+			Blocked:   {Heading: blockedHeading, Meaning: "Nothing is written to these."},
 			NeedsLook: {Heading: "Need a look", Meaning: "These are registered, but lack files or may not read right."},
 		}
-		general = &chapter{Heading: "Outside the tables"}
-		notes   = &chapter{Heading: "Good to know"}
+		general = &chapter{Heading: generalHeading}
+		notes   = &chapter{Heading: notesHeading}
 	)
 	for _, t := range s.Tables {
 		if c := byVerdict[t.Verdict()]; c != nil {
@@ -145,4 +161,13 @@ func (t *topic) Heading() string {
 		return t.Text
 	}
 	return t.Text + " (" + finding.Plural(t.Files, "file") + ")"
+}
+
+// rest stands for the fixes after the first few.
+func (t *topic) rest(shown int) string {
+	tables := 0
+	for _, f := range t.Fixes[shown:] {
+		tables += max(len(f.Tables), 1)
+	}
+	return fmt.Sprintf("and %d more with other fixes; %s", tables, seeReport)
 }
