@@ -83,7 +83,7 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 	traits := r.catalog.Traits()
 	parts := review.Scan{
 		Tables: map[string]*review.Table{}, Leftovers: leftovers, Roots: []string{r.Router.Prefix(), r.WorkDir + "/"}, AsOf: selection.AsOf, Late: map[string]int{},
-		ForbidsOutsideFiles: traits.ForbidsOutsideFiles, UnsafeCommits: traits.UnsafeCommits,
+		ForbidsOutsideFiles: traits.ForbidsOutsideFiles, UnsafeCommits: traits.UnsafeCommits, Normalize: r.Router.NormalizedName,
 	}
 	for _, t := range tables {
 		if late := t.decision.Late.Len(); late > 0 {

@@ -33,7 +33,7 @@ func TestBadlyNamedFoldersAreBlockedTablesAndNoMismatch(t *testing.T) {
 func TestNormalizingIsAChoiceIfItWouldMergeTwoFolders(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.put("my.t/1", "my_t/1")
-		check.Contains(w.t, w.said(), "if you first rename or exclude a folder that would then share its table with", "# normalize_table_names = true")
+		check.Contains(w.t, w.said(), "one of the folders that would share the table db.my_t", "# normalize_table_names = true")
 	})
 }
 

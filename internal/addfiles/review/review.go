@@ -19,6 +19,8 @@ type Review struct {
 	Strays       finding.Causes `json:"strays,omitempty"`
 	Misnamed     map[string]int `json:"misnamed,omitempty"`
 	MoreMisnamed int            `json:"more_misnamed,omitempty"`
+	// Namesake is a table to which normalize_table_names would send two folders.
+	Namesake string `json:"namesake,omitempty"`
 	// UnroutedNewest is the latest modification time among the unrouted paths, in Unix nanoseconds.
 	UnroutedNewest int64            `json:"unrouted_newest,omitempty"`
 	Skipped        int              `json:"skipped,omitempty"`

@@ -24,6 +24,8 @@ type Scan struct {
 	Leftovers source.Leftovers
 	// Roots are the folders at which an entry of exclude may start.
 	Roots []string
+	// Normalize gives the table of a path under normalize_table_names.
+	Normalize func(path string) string
 	// Skipped counts the files of the tables that are skipped. Late counts, by table, those that AsOf leaves for later.
 	Skipped int
 	Late    map[string]int
@@ -53,8 +55,22 @@ func (s Scan) Review() (*Review, error) {
 	for _, name := range misnamed[:len(misnamed)-r.MoreMisnamed] {
 		r.Misnamed[finding.Plain(name)] += s.Leftovers.Misnamed[name]
 	}
+	// A table's name tells its folder from others, and so does what is wrong with a misnamed one.
+	folders := map[string]string{}
+	claim := func(table, folder string) {
+		if first, isTaken := folders[table]; isTaken && first != folder && table != "" {
+			r.Namesake = max(r.Namesake, table)
+		} else if len(folders) < len(s.Tables)+keptMisnamed {
+			folders[table] = folder
+		}
+	}
+	for name, t := range s.Tables {
+		claim(cmp.Or(t.Brief.Normalized, name), name)
+	}
 	err := s.Leftovers.Unrouted.Each(func(row *finding.Row) error {
-		if row.Code != finding.BadTableName {
+		if row.Code == finding.BadTableName {
+			claim(s.Normalize(row.File), row.Cause)
+		} else {
 			r.Strays.Add(row.File, row.Finding)
 		}
 		return nil

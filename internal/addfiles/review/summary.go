@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
@@ -25,8 +23,8 @@ func (r *Review) Summary(written finding.Cure) report.Summary {
 			misnamed.If = "the tables that exist under other names may be registered anew, under lower-case ones"
 		}
 	}
-	if name := r.namesake(); name != "" {
-		misnamed.If = "you first rename or exclude a folder that would then share its table with " + name
+	if r.Namesake != "" {
+		misnamed.If = "you first rename or exclude one of the folders that would share the table " + r.Namesake
 	}
 	for name, files := range r.Misnamed {
 		s.Tables = append(s.Tables, report.Table{
@@ -35,22 +33,6 @@ func (r *Review) Summary(written finding.Cure) report.Summary {
 	}
 	slices.SortFunc(s.Tables, func(a, b report.Table) int { return cmp.Compare(a.Name, b.Name) })
 	return s
-}
-
-// namesake is a table or folder that normalize_table_names may give the name of another, or "".
-func (r *Review) namesake() string {
-	if len(r.Misnamed) == 0 {
-		return ""
-	}
-	seen := map[string]bool{}
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(r.Misnamed)), slices.Sorted(maps.Keys(r.Tables))) {
-		key := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }), "_")
-		if seen[key] {
-			return name
-		}
-		seen[key] = true
-	}
-	return ""
 }
 
 func (t *Table) summedUp(name string) report.Table {
