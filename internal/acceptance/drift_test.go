@@ -160,7 +160,7 @@ func TestDrift(t *testing.T) {
 			w.With("TERRAFORM="+w.CLI, "TF_CLI_ARGS=-no-color", "PATH="+filepath.Dir(laketest.Tool(t, "python"))+string(os.PathListSeparator)+os.Getenv("PATH"))
 			check.Equal(t, "the complaints", afterDrift(t, s, func(arguments string) laketest.Result {
 				override(w, s, arguments, resourceBlock, reportBlock)
-				defer w.LoseState()
+				check.NoError(t, os.RemoveAll(w.Path("terraform.tfstate")))
 				return w.Exec(w.Program(t.Context(), "./register.sh"))
 			}), sorted(all))
 		})

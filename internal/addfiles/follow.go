@@ -3,6 +3,7 @@ package addfiles
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -24,6 +25,24 @@ func (r *run) optionsFor(name string) plan.Options {
 		options.ReadData = inspect.WhenNeeded
 	}
 	return options
+}
+
+// recognise plans those tables again that know this source only by an id that other tables have shown to be an earlier one of its own.
+// The apply starts out with all such ids, and must come to the same result.
+func (r *run) recognise(ctx context.Context, tables []table) {
+	known := slices.Clone(r.Identity.Predecessors)
+	isKnown := func(id string) bool { return slices.Contains(known, id) }
+	for _, t := range tables {
+		if id := t.decision.Predecessor; id != "" && !isKnown(id) {
+			known = append(known, id)
+		}
+	}
+	r.Identity.Predecessors = known
+	for i, t := range tables {
+		if slices.ContainsFunc(t.decision.Strangers, isKnown) {
+			tables[i] = r.decideOrRefuse(ctx, t, nil, uncounted)
+		}
+	}
 }
 
 // follow decides what the table gives up. On the way it asks storage about the files in doubt.

@@ -64,6 +64,7 @@ func (r *run) scan(ctx context.Context, selection source.Selection, admission di
 		err = unusable(r.catalog.Address, r.redactor, tables[0].loadErr)
 	}
 	if err == nil && ctx.Err() == nil {
+		r.recognise(ctx, tables)
 		s, err = r.sumUp(ctx, tables, leftovers, selection)
 	}
 	if ctx.Err() != nil {

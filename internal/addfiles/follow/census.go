@@ -15,6 +15,8 @@ type census struct {
 	hasExpired     bool
 	// heldRows and unheldRows are those of this source's compacted files.
 	heldRows, unheldRows int64
+	// hasUnheld is set if engines' files may have rows of a file of this source that no snapshot holds any more.
+	hasUnheld bool
 	// impurity says why the compactions may hold other rows than those, or lack some.
 	impurity string
 	// unclaimed counts the files of a lake that no source is known to have given.
@@ -34,6 +36,7 @@ func (c *census) count(it *item, partition string) {
 		return
 	}
 	c.otherSpec = c.otherSpec || partition == AnyPartition
+	c.hasUnheld = c.hasUnheld || it.own && !it.Held && it.isInEngineFiles()
 	c.hasExpired = c.hasExpired || it.origin == expired
 	switch {
 	case it.IsDeleteFile:

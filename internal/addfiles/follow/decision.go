@@ -38,6 +38,8 @@ type Decision struct {
 	Folder string
 	// Predecessor is the id under which the table knows this source, if that is not the resource's.
 	Predecessor string
+	// Strangers are the ids of the table's sources, if none of them was found to be this one.
+	Strangers []string
 
 	ledger *ledger
 }

@@ -195,6 +195,11 @@ func (d *decider) conclude() {
 	if d.owner.isKnown && d.owner.Owner != d.in.Identity.ID {
 		d.out.Predecessor = d.owner.Owner
 	}
+	for _, other := range d.record.Sources {
+		if !d.owner.isKnown {
+			d.out.Strangers = append(d.out.Strangers, other.Owner)
+		}
+	}
 	d.out.ledger = d.newLedger()
 	if d.in.Metadata == nil {
 		return

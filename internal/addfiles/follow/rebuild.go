@@ -126,7 +126,7 @@ func (d *decider) holdCompacted() {
 		return
 	}
 	for partition, c := range d.census.byPartition {
-		if c.engineFiles > 0 && (d.past.isHidden || c.unheldRows > 0 || d.census.whole.otherSpec) {
+		if c.engineFiles > 0 && (d.past.isHidden || c.hasUnheld || d.census.whole.otherSpec) {
 			d.out.Holds.Add(partition, possibleReplacement("%s. If this file replaces rows of its partition, %s", cause, remedy))
 		}
 	}
