@@ -61,7 +61,7 @@ func (c *conformance) creates(t *testing.T) {
 	c.Put(lake)
 
 	c.planWithoutWriting(t)
-	warnings := c.w.ApplyPlan().OK().Warnings()
+	warnings := c.w.ApplyPlan().OK().Complaints()
 	if strings.HasPrefix(c.Via.URI, "postgresql") || strings.HasPrefix(c.Via.URI, "thrift:") {
 		// These servers have their warehouse on the disk here.
 		check.Contains(t, warnings, "the table's metadata goes to this machine's disk")

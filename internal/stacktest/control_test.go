@@ -88,7 +88,7 @@ func TestExcludedFilesAreNoErrorsAndComeBackWhenLetIn(t *testing.T) {
 		"scratch/a.parquet": order(3), "README.txt": laketest.Raw("notes"),
 	})
 	w := s.Workdir(laketest.AsOf, `exclude = ["**/*.txt", "$LAKE/scratch/**", "**/tmp/**"]`)
-	check.Equal(t, "the warnings", w.Apply().OK().Warnings(), "")
+	check.Equal(t, "the warnings", w.Apply().OK().Complaints(), "")
 	s.Holds("orders", "orders/a.parquet")
 
 	w.Configure(s.Config(laketest.AsOf, `exclude = ["**/*.txt", "$LAKE/scratch/**"]`))

@@ -137,7 +137,7 @@ func TestTheLakeHasItsOwnEndpointRegionAndRole(t *testing.T) {
 	w.KeepsSecrets(refused, wrongSecret, goodSecret)
 
 	use(externalID)
-	check.Equal(t, "the warnings", w.Apply().OK().Warnings(), "")
+	check.Equal(t, "the warnings", w.Apply().OK().Complaints(), "")
 	s.HoldsAll("orders")
 
 	// An engine writes the rows again, into a file in the warehouse. The audit sees that edit, and misses no file.

@@ -3,6 +3,8 @@ package terraform
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -57,6 +59,14 @@ func (r Result) Err() error {
 
 // Warnings returns the summaries and details of all warnings.
 func (r Result) Warnings() string { return r.text("warning") }
+
+var totals = regexp.MustCompile(`^\d+ tables?: \d+ ready, `)
+
+// Complaints is Warnings without the one that sums a plan up.
+func (r Result) Complaints() string {
+	r.Diagnostics = slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d Diagnostic) bool { return totals.MatchString(d.Summary) })
+	return r.Warnings()
+}
 
 // Errors returns the summaries and details of all errors.
 func (r Result) Errors() string { return r.text("error") }
