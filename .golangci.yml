@@ -249,6 +249,7 @@ linters:
           deny: *upward
           allow:
             - *column
+            - *evolve
             - *finding
             - *format
             - *spill
@@ -292,7 +293,7 @@ linters:
           list-mode: lax
           files: ["**/internal/addfiles/config/*.go", "!$test"]
           deny: *upward
-          allow: [*catalog, *column, *engines, *entry, *evolve, *format, *location, *property, *store, *spill, *source, *route, *history, *plan, *inspect, terraform.local/terraform-provider-iceberg/internal/addfiles/follow$]
+          allow: [*catalog, *column, *engines, *entry, *evolve, *finding, *format, *location, *property, *store, *spill, *source, *route, *history, *plan, *inspect, terraform.local/terraform-provider-iceberg/internal/addfiles/follow$]
         provider-imports:
           list-mode: lax
           files: ["**/internal/provider/*.go", "!$test"]
@@ -300,7 +301,10 @@ linters:
           allow:
             - terraform.local/terraform-provider-iceberg/internal/addfiles/audit$
             - &config terraform.local/terraform-provider-iceberg/internal/addfiles/config$
+            - *cache
+            - *evolve
             - *finding
+            - *retry
             - *source
             - *route
             - *plan

@@ -89,7 +89,7 @@ func (d *Detail) noteErrors(rows spill.Run[finding.Row]) error {
 		}
 		return nil
 	})
-	d.Errors = append(own, shared[:min(len(shared), detailedErrors-len(own), shownReasons)]...)
+	d.Errors = slices.Concat(own, shared[:min(len(shared), detailedErrors-len(own), shownReasons)])
 	d.MoreErrors = rows.Len() - len(d.Errors)
 	return err
 }

@@ -29,7 +29,7 @@ func (o Output) Check(path string) error {
 	case terraformsOwn.MatchString(filepath.Base(path)):
 		return fmt.Errorf("%s is named like one of Terraform's own files; give %s another name", path, o.Argument)
 	case err != nil:
-		return nil //nolint:nilerr // There is nothing to replace, or the write will say what is wrong.
+		return nil // There is nothing to replace, or the write will say what is wrong.
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; give %s the path of one", path, o.Argument)
 	case info.Size() == 0:
