@@ -86,7 +86,7 @@ CASES = [
         "x string, a string, at timestamp",
         copies={"b": 1},
         errors={"a": "field_id_conflict"},
-        says=('has renamed its column "a" to "x"',),
+        says=('has renamed column "a" to "x"',),
         existing=[
             "CREATE TABLE {t} (a string, b string, at timestamp_ntz)",
             "ALTER TABLE {t} RENAME COLUMN a TO x",
@@ -161,7 +161,7 @@ CASES = [
         },
         "x long, y long",
         copies={"c": 1, "d": 1},
-        says=("may belong to another",),
+        says=("belong to a different table",),
     ),
     Case(
         "Julian dates and times are those that Spark reads from the file",
