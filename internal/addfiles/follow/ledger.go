@@ -40,7 +40,7 @@ func (d *decider) newLedger() *ledger {
 		record: history.Record{Edited: d.isEdited(), Unseen: d.hasUnseenCommits(), Incomplete: d.past.isIncomplete, Unrecorded: d.hasUnrecorded()},
 		own: history.Source{
 			Owner: d.in.Identity.ID, Tag: o.Tag, Pattern: d.in.Scope.Pattern, Arguments: o.arguments, Versions: d.versions, Absorbed: d.past.absorbed,
-			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted,
+			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted || d.hasTwin,
 		},
 		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked, firstChange: d.firstChange,
 	}

@@ -31,6 +31,8 @@ type survey struct {
 	// rewritten counts the files that would be old, but for isRewritten. stillDiffers is set if an old file is that of history.Source.Differs.
 	rewritten    int
 	stillDiffers bool
+	// hasTwin is set if the source lists a file that the table has from another source with the same pattern, which may be this one.
+	hasTwin bool
 	// versions are those of the files that agree with their entries, and newest is their latest modification time.
 	versions history.Digest
 	newest   int64
@@ -172,6 +174,9 @@ func (s *survey) take(it *item, add func(item) error) error {
 		s.tableRows += it.Rows
 	}
 	tag := it.tag
+	if tag != 0 && !it.own && it.listed && !it.IsWithdrawn() {
+		s.hasTwin = s.hasTwin || s.record.Sources[s.record.Index(tag)].Pattern == s.in.Scope.Pattern
+	}
 	if it.own {
 		tag, s.hasClaimed = s.owner.Tag, s.hasClaimed || it.AddedBy != 0
 		if !it.live || !s.hasOwn {

@@ -53,7 +53,7 @@ type Source struct {
 	Spared int64 `json:"spared,string,omitempty"`
 	// Moved is set while retired files that cannot be found may be excluded or lie under new names, since the arguments have changed.
 	Moved bool `json:"moved,omitempty"`
-	// Doubted is set while it may be another of the sources, after a lost state. The files that may repeat that one's rows are held back.
+	// Doubted is set while it may be another of the sources, after a lost state or two first applies at once. The files that may repeat that one's rows are held back.
 	Doubted bool `json:"doubted,omitempty"`
 	// Absorbed are the rows whose originals expiry has deleted, so that engines' files are their only copy.
 	Absorbed int64 `json:"absorbed,omitempty"`
