@@ -40,7 +40,7 @@ func (d *decider) newLedger() *ledger {
 		record: history.Record{Edited: d.isEdited(), Unseen: d.hasUnseenCommits(), Incomplete: d.past.isIncomplete, Unrecorded: d.hasUnrecorded()},
 		own: history.Source{
 			Owner: d.in.Identity.ID, Tag: o.Tag, Pattern: d.in.Scope.Pattern, Arguments: o.arguments, Versions: d.versions, Absorbed: d.past.absorbed,
-			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted || d.hasTwin,
+			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted || d.twin != 0, Twin: d.twin,
 		},
 		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked, firstChange: d.firstChange,
 	}
@@ -65,6 +65,9 @@ func (d *decider) newLedger() *ledger {
 	}
 	if d.isUnsettled {
 		l.ceiling, l.own.Differs = min(l.ceiling, l.unsettled), d.firstChange
+	}
+	if d.isDoubted {
+		l.own.Twin = cmp.Or(d.twin, o.Twin)
 	}
 	if d.stillDiffers {
 		l.own.Differs = o.Differs

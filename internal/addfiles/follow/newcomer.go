@@ -60,6 +60,8 @@ func (d *decider) weighOther(other history.Source, isApart bool) {
 	switch {
 	case !d.in.Source.Complete:
 		d.suspect(other.Tag, "part of the table's folder could not be examined")
+	case other.Tag == d.owner.Twin && other.Pattern != d.in.Scope.Pattern:
+		d.suspect(other.Tag, "this resource had files in common with it before its own files moved")
 	// Under the same pattern, a file that is only excluded here says nothing of the others.
 	case hasPast && (!isApart || other.Pattern == d.in.Scope.Pattern && !d.in.Scope.Named):
 		d.suspect(other.Tag, "the files that it gave were compacted in commits that have expired")

@@ -124,7 +124,7 @@ func (d *decider) noteRetired(it *item) {
 	case it.standing == gone && (it.own || mayBeOwn && d.in.Mode == Append):
 		d.vanished.add(it.Key())
 	case it.standing == gone && d.in.Mode == Mirror && (mayBeOwn || !d.owner.isKnown):
-		d.isDoubted = d.isDoubted || it.tag != 0 && d.isNewcomer()
+		d.isDoubted = d.isDoubted || it.tag != 0 && d.isNewcomer() && !d.in.AcceptPossibleReplacement
 		d.hold(it, "its partition has the compacted rows of %s, which is gone from storage, and this one may repeat them", it.Key())
 	}
 }

@@ -31,8 +31,8 @@ type survey struct {
 	// rewritten counts the files that would be old, but for isRewritten. stillDiffers is set if an old file is that of history.Source.Differs.
 	rewritten    int
 	stillDiffers bool
-	// hasTwin is set if the source lists a file that the table has from another source with the same pattern, which may be this one.
-	hasTwin bool
+	// twin is another source with the same pattern that gave a file which this one lists, and so may be this one, or 0.
+	twin history.Tag
 	// versions are those of the files that agree with their entries, and newest is their latest modification time.
 	versions history.Digest
 	newest   int64
@@ -174,8 +174,8 @@ func (s *survey) take(it *item, add func(item) error) error {
 		s.tableRows += it.Rows
 	}
 	tag := it.tag
-	if tag != 0 && !it.own && it.listed && !it.IsWithdrawn() {
-		s.hasTwin = s.hasTwin || s.record.Sources[s.record.Index(tag)].Pattern == s.in.Scope.Pattern
+	if tag != 0 && !it.own && it.listed && !it.IsWithdrawn() && s.record.Sources[s.record.Index(tag)].Pattern == s.in.Scope.Pattern {
+		s.twin = tag
 	}
 	if it.own {
 		tag, s.hasClaimed = s.owner.Tag, s.hasClaimed || it.AddedBy != 0

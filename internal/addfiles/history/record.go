@@ -11,7 +11,7 @@ import (
 const recordKey = PropertyPrefix + "record"
 
 // MostSources keeps a record within the 4,000 bytes that a Hive metastore may allow a property.
-const MostSources = 10
+const MostSources = 9
 
 // Record is what has to outlive snapshot expiry in order to follow a source: who gave what, and what became of it.
 //
@@ -47,7 +47,7 @@ type Source struct {
 	Checked  int64  `json:"checked,string"`
 	// Differs is the modification time of a file that no longer agreed with its entry, and whose earlier rows stayed, or 0.
 	// That is all that shows the change once the entry has been compacted and has expired.
-	Differs int64 `json:"differs,string,omitempty"`
+	Differs int64 `json:"odd,string,omitempty"`
 	// Spared is the oldest snapshot at a time when expiry had deleted none of its retired files, or 0.
 	// While that stays the oldest, a retired file that vanishes was deleted by the source.
 	Spared int64 `json:"spared,string,omitempty"`
@@ -55,6 +55,8 @@ type Source struct {
 	Moved bool `json:"moved,omitempty"`
 	// Doubted is set while it may be another of the sources, after a lost state or two first applies at once. The files that may repeat that one's rows are held back.
 	Doubted bool `json:"doubted,omitempty"`
+	// Twin is the source with which it has had files in common under one pattern, while it is Doubted.
+	Twin Tag `json:"twin,omitempty"`
 	// Absorbed are the rows whose originals expiry has deleted, so that engines' files are their only copy.
 	Absorbed int64 `json:"absorbed,omitempty"`
 }
