@@ -6,6 +6,8 @@ import sys
 report = json.load(sys.stdin)["planned_values"]["outputs"]["report"]["value"]
 # A file that is still being written is rejected now, and goes in with a later run.
 TOLERATED_ERRORS = {"corrupt_file"}
+# These hold back only their own table's files. The other tables go on, and a postcondition fails the job afterwards.
+TOLERATED_ERRORS |= {"file_changed", "file_missing", "possible_replacement", "possibly_retired"}
 RISKY_WARNINGS = {"likely_rename", "stray_file", "exclude_misses"}
 
 objections = [f"{table}: the table is blocked" for table in report["blocked_tables"]]
