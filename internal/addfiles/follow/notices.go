@@ -196,8 +196,8 @@ func (d *decider) conclude() {
 	if d.owner.isKnown && d.owner.Owner != d.in.Identity.ID {
 		d.out.Predecessor = d.owner.Owner
 	}
-	for _, other := range d.record.Sources {
-		if !d.owner.isKnown {
+	if !d.owner.isKnown {
+		for _, other := range d.record.Sources {
 			d.out.Strangers = append(d.out.Strangers, other.Owner)
 		}
 	}

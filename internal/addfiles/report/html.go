@@ -96,7 +96,7 @@ func (d *Document) page() page {
 	p := page{
 		Title: d.Title(), Subtitle: fmt.Sprintf("The plan of %s, made %s.", d.Template, d.madeAt()),
 		Counts: [3]int{d.count(Blocked), d.count(NeedsLook), d.count(Ready)}, Sentence: totals.sentence(), Remarks: strings.Join(totals.remarks(), " "),
-		Advice: paste.advice() + paste.renaming(func(items []string) string { return some(items, shownCauses) }),
+		Advice: paste.advice(func(items []string) string { return some(items, shownCauses) }),
 		Paste:  strings.Join(paste.lines(limits{entries: math.MaxInt, choices: math.MaxInt}), "\n"), Outside: pageTable{Detail: d.Details[""]},
 	}
 	for _, a := range totals.Amounts {

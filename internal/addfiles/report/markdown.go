@@ -24,7 +24,7 @@ func (d *Document) markdown() string {
 			c.writeMarkdown(&b, l)
 		}
 		if block := paste.lines(l); len(block) > 0 {
-			advice := paste.advice() + paste.renaming(func(items []string) string { return codeList(items, l.names) })
+			advice := paste.advice(func(items []string) string { return codeList(items, l.names) })
 			fmt.Fprintf(&b, "### What to set\n\n%s\n\n%s\n", advice, fenced("hcl", block))
 		}
 		if b.Len() < markdownBytes/2 {

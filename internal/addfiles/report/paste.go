@@ -153,8 +153,8 @@ func (p *paste) overlaps() bool {
 	return len(p.tables) > 0 && len(p.overrides) > 0
 }
 
-// advice introduces the lines.
-func (p *paste) advice() string {
+// advice introduces the lines. list writes the tables that they rename without need.
+func (p *paste) advice(list func(items []string) string) string {
 	text := "Add this to the resource, and plan again."
 	if p.overlaps() {
 		text += " Where it has a list or a map already, keep the entries that it has."
@@ -162,16 +162,11 @@ func (p *paste) advice() string {
 	if p.resource.choices != "" || len(p.optional) > 0 {
 		text += ` Remove a # only where its "if" above is true.`
 	}
-	return text
-}
-
-// renaming is "" unless the lines change the name of a table that does not need that.
-func (p *paste) renaming(list func(items []string) string) string {
 	switch {
 	case len(p.renamed) == 0:
-		return ""
+		return text
 	case len(p.overrides) > 0:
-		return " It also renames " + list(p.renamed) + "; do so in overrides too."
+		return text + " It also renames " + list(p.renamed) + "; do so in overrides too."
 	}
-	return " It also renames " + list(p.renamed) + "."
+	return text + " It also renames " + list(p.renamed) + "."
 }

@@ -56,7 +56,7 @@ func (s *Summary) Text() string {
 			lines = slices.Concat(lines, []string{""}, wrap("", "  ", list.lead+some(list.names, l.names)))
 		}
 		if block := paste.lines(l); len(block) > 0 {
-			advice := paste.advice() + paste.renaming(func(items []string) string { return some(items, min(l.names, shownCauses)) })
+			advice := paste.advice(func(items []string) string { return some(items, min(l.names, shownCauses)) })
 			lines = slices.Concat(lines, []string{""}, wrap("", "", advice), indented("  ", block))
 		}
 		return lines

@@ -133,8 +133,9 @@ func (s *Summary) chapters() []*chapter {
 		notes.add(t.Name, pointsOf(t.Notes))
 	}
 	general.add("", s.generalPoints())
+	created := s.totals().created
 	for _, t := range notes.Topics {
-		if f, created := t.Fixes[0], s.totals().created; t.Text == finding.WarningTopics[finding.MaintenanceHazard] && len(f.Tables) == created && created > shownSchemas {
+		if f := t.Fixes[0]; t.Text == finding.WarningTopics[finding.MaintenanceHazard] && len(f.Tables) == created && created > shownSchemas {
 			f.all = fmt.Sprintf("All %d new tables", created)
 		}
 	}
