@@ -61,7 +61,7 @@ linters:
         # other of this module. A final $ leaves out the packages below one.
         ground:
           list-mode: lax
-          files: ["**/internal/addfiles/{avrofile,cache,column,engines,location,retry,spill}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{avrofile,cache,column,engines,location,retry,spill,vector}/*.go", "!$test"]
           deny: &upward
             - pkg: terraform.local/terraform-provider-iceberg
               desc: data runs one way, and imports point against it
@@ -126,7 +126,7 @@ linters:
           list-mode: lax
           files: ["**/internal/addfiles/{source,source/route}/*.go", "!$test"]
           deny: *upward
-          allow: [*finding, *location, *spill]
+          allow: [*column, *finding, *location, *spill, &vector terraform.local/terraform-provider-iceberg/internal/addfiles/vector$]
         sources:
           list-mode: lax
           files: ["**/internal/addfiles/source/listing/*.go", "!$test"]

@@ -41,6 +41,9 @@ func argumentSchema() map[string]schema.Attribute {
 			"and one without a slash, such as '*.tmp', to file names at any depth. To skip a folder at any depth, write '**/name/**'.", parsedBy(config.ParseGlob)),
 		"remove_files": listArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
 			"A file that an engine wrote never matches, and one that has been compacted is an error.", parsedBy(config.ParseGlob)),
+		"table_logs": listArgument("The formats whose folders are read by their logs: 'delta' for '_delta_log', and 'spark_streaming' for '_spark_metadata'. "+
+			"Without it, a table with such a folder is refused.", parsedBy(config.ParseTableLog)),
+		"metastore":         metastoreSchema(),
 		"engines":           engines,
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},
 		"normalize_table_names": boolArgument("Whether to make table names that need no quotes: what 'path_pattern' captures goes to lower case, " +
@@ -94,6 +97,8 @@ func optionSchema() map[string]schema.Attribute {
 			Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.NoNullValues()},
 			MarkdownDescription: markdown("The values of 'key=value' folders that mean null, such as '[\"NULL\"]', beside Hive's '__HIVE_DEFAULT_PARTITION__'."),
 		},
+		"source_time_zone": stringArgument("The zone, such as 'UTC' or 'America/Los_Angeles', of the partition values that a Delta log or a metastore states as times without one. "+
+			"It is that of the session which wrote them. Without it, such a table is refused.", parsedBy(config.ParseZone)),
 		"hive_partitioning": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether 'key=value' folders give partition values. Defaults to 'true'.")},
 		"partition_column_types": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,

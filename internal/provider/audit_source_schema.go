@@ -76,6 +76,9 @@ var auditedArguments = map[string]string{
 	"table":                 "The table that each file should be in, as in the resource.",
 	"files":                 "The paths of the source, instead of a listing.",
 	"exclude":               "Globs of paths that are not part of the source.",
+	"table_logs":            "The formats whose folders are read by their logs, as in the resource.",
+	"metastore":             "The metastore whose tables are the source, as in the resource.",
+	"source_time_zone":      "The zone of partition values that are times without one, as in the resource.",
 	"remove_files":          "Globs of files that should not be in their tables.",
 	"as_of":                 "Files modified after this second need not be in their tables yet.",
 	"hive_partitioning":     "Whether 'key=value' folders give partition values. Defaults to 'true'.",
@@ -110,6 +113,9 @@ func forAudit(arguments map[string]resourceschema.Attribute) map[string]resource
 			a.MarkdownDescription = description
 			arguments[name] = a
 		case resourceschema.MapAttribute:
+			a.MarkdownDescription = description
+			arguments[name] = a
+		case resourceschema.SingleNestedAttribute:
 			a.MarkdownDescription = description
 			arguments[name] = a
 		case resourceschema.MapNestedAttribute:

@@ -34,6 +34,10 @@ type Arguments struct {
 	Engines          []string           `tfsdk:"engines" json:",omitzero"`
 
 	NormalizeTableNames *bool `tfsdk:"normalize_table_names" json:",omitzero"`
+
+	TableLogs []string   `tfsdk:"table_logs" json:",omitzero"`
+	Metastore *Metastore `tfsdk:"metastore"  json:",omitzero"`
+
 	Options
 }
 
@@ -69,6 +73,8 @@ type Options struct {
 
 	ColumnTypes  map[string]string `tfsdk:"column_types" json:",omitzero"`
 	ConvertFiles *bool             `tfsdk:"convert_files" json:",omitzero"`
+
+	SourceTimeZone *string `tfsdk:"source_time_zone" json:",omitzero"`
 }
 
 // Hash identifies all that a scan depends on except as_of, which state does not hold.

@@ -20,6 +20,8 @@ type Spec struct {
 	// Files are absolute locations to take instead of a listing. Nil asks for a listing.
 	Files []string
 	AsOf  source.Cutoff
+	// TableLogs are the formats whose folders are read by their logs.
+	TableLogs []string
 	// Fingerprint is that of the source.
 	Fingerprint source.Fingerprint
 	// Options apply to each table that has no entry in Overrides.
@@ -62,6 +64,7 @@ func (a *Arguments) Spec() (Spec, error) {
 		Options: a.over(defaults, &p), Overrides: map[string]plan.Options{}, WorkDir: workDir(),
 		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
 		ReportFile: one(&p, "report_file", a.ReportFile, ParseReportFile), EmptyOverrides: a.emptyOverrides(),
+		TableLogs: each(&p, "table_logs", a.TableLogs, ParseTableLog),
 	}
 	for table, override := range a.Overrides {
 		spec.Overrides[table] = override.over(spec.Options, &p)
@@ -143,6 +146,9 @@ func (o Options) over(inherited plan.Options, p *parser) plan.Options {
 		for key := range o.TableProperties {
 			one(p, "table_properties", &key, ParsePropertyKey)
 		}
+	}
+	if o.SourceTimeZone != nil {
+		out.SourceZone = one(p, "source_time_zone", o.SourceTimeZone, ParseZone)
 	}
 	if o.TableLocation != nil {
 		out.Location = one(p, "table_location", o.TableLocation, ParseLocation)

@@ -62,6 +62,8 @@ type Options struct {
 	Properties      map[string]string
 	// Location is nil to leave a new table's location to the catalog.
 	Location *route.Place
+	// SourceZone is that of times which the source states without one, or nil.
+	SourceZone *time.Location
 	// FormatVersion is 0 if the user did not choose one.
 	FormatVersion int
 }

@@ -10,6 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/vector"
 )
 
 // File is a source's record of one file. It never changes once it is made.
@@ -22,6 +23,8 @@ type File struct {
 	Target string
 	// Archived is set if the file must be restored before it can be read.
 	Archived bool
+	// Vector has the rows that the source has deleted from it, or is nil.
+	Vector *vector.Ref
 	// Problem is set if the file is named, but could not be examined. Its version is then unknown.
 	Problem *finding.Finding
 }
@@ -40,7 +43,27 @@ func (f *File) Transcode(c *spill.Coder) {
 	spill.Text(c, &f.Partition)
 	spill.Text(c, &f.Target)
 	finding.Transcode(c, &f.Problem)
+	hasVector := f.Vector != nil
+	c.Bool(&hasVector)
+	var ref vector.Ref
+	if !hasVector {
+		f.Vector = nil
+		return
+	} else if f.Vector != nil {
+		ref = *f.Vector
+	}
+	c.Int(&ref.Rows)
+	spill.Text(c, &ref.Inline)
+	spill.Text(c, &ref.Path)
+	c.Int(&ref.Offset)
+	c.Int(&ref.Size)
+	if f.Vector == nil || *f.Vector != ref {
+		f.Vector = new(ref)
+	}
 }
+
+// Hash changes when the file's content does, or the rows that are deleted from it.
+func (f *File) Hash() uint64 { return f.Version.Hash() ^ f.Vector.ID() }
 
 // Version tells one content of a path from another.
 type Version struct {

@@ -26,6 +26,8 @@ type Selection struct {
 	AsOf Cutoff
 	// Only, if set, names the tables, each with a folder that holds all its files. Each of them is yielded, files or not.
 	Only map[string]string
+	// Pinned has the Edition.Version to read of some tables, whatever AsOf says.
+	Pinned map[string]string
 	// Remembered tables are yielded even if the source has no file for them, unless Only leaves them out.
 	Remembered []string
 }
@@ -62,12 +64,48 @@ type Table struct {
 	Complete bool
 	// Folder, if set, is the only part of the lake that was looked at.
 	Folder string
+	// Origin is set if a log or a metastore gives the files. They still belong to it, and the table counts even without any.
+	Origin *Origin
 	// Refusal keeps every file out of the table.
 	Refusal *finding.Finding
 	// Err is set, and Files empty, if the list could not be kept.
 	Err error
 
 	Leftovers Leftovers
+}
+
+// Origin is the table of another format that gives a table its files.
+type Origin struct {
+	// Name is for messages, as in "the Delta table s3://lake/orders/" or "the Hive table sales.orders".
+	Name string
+	// Root is its folder, with a final slash, or "" if it has none.
+	Root string
+	// Route is the path from which the router made the table's name, if that is not the path of each file.
+	Route string
+	// Declared is nil if it has no schema of its own, or that could not be read.
+	Declared *Declaration
+	Edition  Edition
+	// Claims, if set, takes the router's place in saying that the table would have a path, were there such a file. It must be pure.
+	Claims func(path string) bool
+	// Skipped counts its files that have no rows, or are excluded.
+	Skipped  int
+	Warnings finding.Warnings
+}
+
+// Declared is nil unless the table's origin has a schema.
+func (t Table) Declared() *Declaration {
+	if t.Origin == nil {
+		return nil
+	}
+	return t.Origin.Declared
+}
+
+// Edition is zero unless a log gives the table's files.
+func (t Table) Edition() Edition {
+	if t.Origin == nil {
+		return Edition{}
+	}
+	return t.Origin.Edition
 }
 
 // Leftovers is what a source found that belongs to no table.

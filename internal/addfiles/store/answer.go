@@ -67,7 +67,7 @@ type ranged struct {
 func (r ranged) fill(o Object, offset int64, buf []byte) error {
 	defer func() { _ = r.body.Close() }()
 	switch {
-	case r.version != "" && r.listed != "" && r.version != r.listed:
+	case r.version != "" && r.listed != "" && r.listed != AnyRevision && r.version != r.listed:
 		return ErrChanged
 	case r.contentRange == "" && (offset > 0 || r.length != o.Size):
 		return errors.New("the store ignored the range of a read")

@@ -103,7 +103,7 @@ func (local) Read(_ context.Context, o Object, offset int64, buf []byte) error {
 	switch {
 	case err != nil:
 		return localError(err)
-	case info.Size() != o.Size || info.ModTime().UnixNano() != o.ModTime:
+	case !o.isAt(info.Size(), info.ModTime().UnixNano()):
 		return ErrChanged
 	case readErr != nil:
 		return localError(readErr)

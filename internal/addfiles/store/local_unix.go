@@ -31,5 +31,5 @@ func quickRead(o Object, offset int64, buf []byte) bool {
 	defer func() { _ = unix.Close(fd) }()
 	var stat unix.Stat_t
 	n, err := unix.Pread(fd, buf, offset)
-	return err == nil && n == len(buf) && unix.Fstat(fd, &stat) == nil && stat.Size == o.Size && stat.Mtim.Nano() == o.ModTime
+	return err == nil && n == len(buf) && unix.Fstat(fd, &stat) == nil && o.isAt(stat.Size, stat.Mtim.Nano())
 }

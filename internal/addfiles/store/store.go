@@ -13,6 +13,14 @@ var (
 	ErrChanged = errors.New("the file was replaced after it was listed")
 )
 
+// AnyRevision is the Revision of a file that a log names, and that was never listed. A read then checks only its size.
+const AnyRevision = "*"
+
+// isAt reports whether a local file is the version that o describes.
+func (o Object) isAt(size, modTime int64) bool {
+	return size == o.Size && (modTime == o.ModTime || o.Revision == AnyRevision)
+}
+
 // Object is a listed file.
 type Object struct {
 	// Path is the absolute location.

@@ -69,7 +69,7 @@ func (s Folders) listAgain(ctx context.Context, space *spill.Space, folder strin
 			defer mu.Unlock()
 			for _, o := range batch.Objects {
 				if addErr == nil {
-					addErr = add(s.record(o))
+					addErr = add(s.Record(o))
 				}
 			}
 		})

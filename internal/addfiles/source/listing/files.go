@@ -25,7 +25,7 @@ type Files struct {
 
 // Tables implements source.Source. A table is yielded as soon as the last of its paths has been looked up.
 func (s Files) Tables(ctx context.Context, selection source.Selection) iter.Seq2[source.Table, error] {
-	return stream(ctx, selection.AsOf, func(ctx context.Context, send func(source.Table)) error {
+	return Stream(ctx, selection.AsOf, func(ctx context.Context, send func(source.Table)) error {
 		all := newTables(s.Lake, selection)
 		if err := s.lookUp(ctx, all, send); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (s Files) lookUp(ctx context.Context, all *tables, send func(source.Table))
 		wanted := f.to.Table != "" && all.selection.Wants(f.to.Table)
 		pool.Go(finding.Guarded(func() error {
 			if wanted {
-				found := s.record(s.stat(ctx, path))
+				found := s.Record(s.stat(ctx, path))
 				f.Version, f.Target, f.Problem = found.Version, found.Target, found.Problem
 			}
 			s.Listed(1)
@@ -88,5 +88,5 @@ func (s Files) stat(ctx context.Context, path string) (o store.Object) {
 
 // Trace implements source.Source. A path that the list does not name is none of this source's.
 func (s Files) Trace(ctx context.Context, space *spill.Space, query source.Query) (source.Traces, error) {
-	return s.identify(ctx, space, query, func(path string) source.Trace { return source.Trace{File: source.File{Path: path}} })
+	return s.Identify(ctx, space, query, func(path string) source.Trace { return source.Trace{File: source.File{Path: path}} })
 }

@@ -33,7 +33,7 @@ type Folders struct {
 // Tables implements source.Source. Where the pattern gives each table a folder of its own, a table is
 // yielded as soon as the store has finished that folder. Any other waits for the end of the listing.
 func (s Folders) Tables(ctx context.Context, selection source.Selection) iter.Seq2[source.Table, error] {
-	return stream(ctx, selection.AsOf, func(ctx context.Context, send func(source.Table)) error {
+	return Stream(ctx, selection.AsOf, func(ctx context.Context, send func(source.Table)) error {
 		lake, err := s.Stores.For(ctx, s.Router.Prefix())
 		if err != nil {
 			return s.cannotList(s.Router.Prefix(), err)
@@ -131,7 +131,7 @@ func (w *walk) take(batch store.Batch) {
 		lastFolder, lastTable string
 	)
 	for i, o := range batch.Objects {
-		files[i] = r.route(w.record(o))
+		files[i] = r.route(w.Record(o))
 		// A folder's files all give the same marker, except in a folder of metadata, where their names count.
 		if folder := location.Folder(o.Path); folder != lastFolder || files[i].to.Table != lastTable || strings.HasSuffix(folder, "/"+route.IcebergMetadata+"/") {
 			lastFolder, lastTable = folder, files[i].to.Table
@@ -239,7 +239,7 @@ func (w *walk) finish(ctx context.Context) error {
 // Trace implements source.Source.
 func (s Folders) Trace(ctx context.Context, space *spill.Space, query source.Query) (source.Traces, error) {
 	r := s.newRouter()
-	traces, err := s.identify(ctx, space, query, func(path string) source.Trace {
+	traces, err := s.Identify(ctx, space, query, func(path string) source.Trace {
 		f := r.route(source.File{Path: path})
 		if f.to.Table != query.Table.Name || !strings.HasPrefix(path, query.Table.Folder) {
 			return source.Trace{File: f.File}

@@ -51,8 +51,8 @@ const lastRank = 100
 var ambiguousPath = finding.New(finding.TableRefused, "it has a file under a relative path that could mean several files of the lake; "+
 	"run Terraform in the folder where that file was added, or register the lake into a new table")
 
-// identify traces the stored paths that are listed files after all. unlisted accounts for any other, as the lake spells it.
-func (l Lake) identify(ctx context.Context, space *spill.Space, query source.Query, unlisted func(path string) source.Trace) (traces source.Traces, err error) {
+// Identify traces the stored paths that are listed files after all. unlisted accounts for any other, as the lake spells it.
+func (l Lake) Identify(ctx context.Context, space *spill.Space, query source.Query, unlisted func(path string) source.Trace) (traces source.Traces, err error) {
 	if query.Stored.Len() == 0 {
 		return traces, nil
 	}

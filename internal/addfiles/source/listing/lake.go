@@ -25,6 +25,10 @@ type Lake struct {
 	Space *spill.Space
 	// OwnFiles are local files and folders that we write ourselves. They are skipped, should they lie in the lake.
 	OwnFiles []string
+	// Logs read the folders of other table formats, by the name of the log's own folder. A table of any other format is refused.
+	Logs map[string]source.Log
+	// ZoneOf returns a table's source_time_zone, or nil.
+	ZoneOf func(table string) *time.Location
 	// Listed is told the number of paths in each batch.
 	Listed func(paths int)
 }
@@ -41,8 +45,8 @@ func (l Lake) cannotList(folder string, err error) error {
 	return fmt.Errorf("%s cannot be listed: %s %s", finding.Plain(folder), finding.Sentence(l.Redactor.Text(err)), remedy)
 }
 
-// record is an object as a file without a partition.
-func (l Lake) record(o store.Object) source.File {
+// Record is an object as a file without a partition.
+func (l Lake) Record(o store.Object) source.File {
 	if o.Err != nil {
 		return source.File{Path: o.Path, Version: source.UnknownVersion, Target: o.Target, Problem: store.Problem(o.Err, l.Redactor)}
 	}
@@ -50,8 +54,8 @@ func (l Lake) record(o store.Object) source.File {
 	return source.File{Path: o.Path, Version: version, Target: o.Target, Archived: o.Archived}
 }
 
-// stream turns a search, which may send from any goroutine, into the sequence that Source.Tables returns.
-func stream(ctx context.Context, asOf source.Cutoff, search func(ctx context.Context, send func(source.Table)) error) iter.Seq2[source.Table, error] {
+// Stream turns a search, which may send from any goroutine, into the sequence that Source.Tables returns.
+func Stream(ctx context.Context, asOf source.Cutoff, search func(ctx context.Context, send func(source.Table)) error) iter.Seq2[source.Table, error] {
 	return func(yield func(source.Table, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
