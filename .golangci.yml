@@ -124,7 +124,7 @@ linters:
             - &store terraform.local/terraform-provider-iceberg/internal/addfiles/store$
         source:
           list-mode: lax
-          files: ["**/internal/addfiles/{source,source/route}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{source,source/route,source/sparkschema}/*.go", "!$test"]
           deny: *upward
           allow: [*column, *finding, *location, *spill, &vector terraform.local/terraform-provider-iceberg/internal/addfiles/vector$]
         sources:
@@ -328,7 +328,7 @@ linters:
         pure:
           list-mode: lax
           files:
-            - "**/internal/addfiles/{avrofile,column,engines,location,finding,format,evolve,entry,manifest,source/route,diff,overlay,plan,review}/*.go"
+            - "**/internal/addfiles/{avrofile,column,engines,location,finding,format,evolve,entry,manifest,source/route,source/sparkschema,diff,overlay,plan,review}/*.go"
             - "**/internal/addfiles/format/*/*.go"
             - "**/internal/addfiles/format/parquet/values/*.go"
             - "!$test"
