@@ -104,6 +104,9 @@ func (d *decider) weigh() (err error) {
 		d.past, err = d.judgePast(&d.census.whole)
 	}
 	if err == nil {
+		d.past.newer, err = d.newerHidden(d.past)
+	}
+	if err == nil {
 		err = d.findUnrecorded()
 	}
 	return err

@@ -16,6 +16,8 @@ type past struct {
 	oldAreRetired, unwantedToo bool
 	// oldAreNew is set if the table is known to have the rows of none of the old files.
 	oldAreNew bool
+	// newer is the time of a hidden one that has been touched or written again, or 0.
+	newer int64
 	// absorbed are the rows whose only copy is in engines' files.
 	absorbed int64
 	// isIncomplete is the next value of history.Record.Incomplete.

@@ -69,6 +69,7 @@ func (d *decider) newLedger() *ledger {
 	if d.isDoubted {
 		l.own.Twin = cmp.Or(d.twin, o.Twin)
 	}
+	l.own.Differs = cmp.Or(l.own.Differs, d.past.newer)
 	if d.stillDiffers {
 		l.own.Differs = o.Differs
 	}
