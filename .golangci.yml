@@ -73,7 +73,7 @@ linters:
             - &spill terraform.local/terraform-provider-iceberg/internal/addfiles/spill$
         format:
           list-mode: lax
-          files: ["**/internal/addfiles/{format,format/avro,format/orc,format/parquet,format/parquet/values,format/detect}/*.go", "!$test"]
+          files: ["**/internal/addfiles/{format,format/avro,format/orc,format/parquet,format/parquet/values,format/parquet/records,format/detect}/*.go", "!$test"]
           deny: *upward
           allow:
             - &avrofile terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile$
@@ -138,6 +138,21 @@ linters:
             - *store
             - &source terraform.local/terraform-provider-iceberg/internal/addfiles/source$
             - &route terraform.local/terraform-provider-iceberg/internal/addfiles/source/route$
+        logs:
+          list-mode: lax
+          files: ["**/internal/addfiles/source/{delta,streaming,logfile}/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *column
+            - *finding
+            - *location
+            - *spill
+            - *store
+            - *source
+            - *vector
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/format/parquet/records$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source/logfile$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source/sparkschema$
         history:
           list-mode: lax
           files: ["**/internal/addfiles/history/*.go", "!$test"]
@@ -330,7 +345,7 @@ linters:
           files:
             - "**/internal/addfiles/{avrofile,column,engines,location,finding,format,evolve,entry,manifest,source/route,source/sparkschema,diff,overlay,plan,review}/*.go"
             - "**/internal/addfiles/format/*/*.go"
-            - "**/internal/addfiles/format/parquet/values/*.go"
+            - "**/internal/addfiles/format/parquet/{values,records}/*.go"
             - "!$test"
           deny:
             - { pkg: context, desc: &pure a pure package does no I/O and waits for nothing }
