@@ -94,7 +94,7 @@ func (e *Engine) open(ctx context.Context, job Job, space *spill.Space, began ti
 	own := slices.DeleteFunc([]string{job.ErrorsFile, job.ReportFile, e.settings.ProgressFile, e.settings.Catalog.SQLiteFile, e.settings.CacheDir}, func(path string) bool { return path == "" })
 	return &run{
 		Job: job, catalog: opened, cache: dir, redactor: e.redactor, space: space, copying: e.copying, began: began, lakeIsApart: len(e.settings.Lake) > 0,
-		lake:    listing.Lake{Router: job.Router, Stores: stores, InWarehouse: inWarehouse, Redactor: e.redactor, Space: space, OwnFiles: own, ZoneOf: job.zoneOf},
+		lake:    listing.Lake{Router: job.Router, Stores: stores, InWarehouse: inWarehouse, Redactor: e.redactor, Space: space, OwnFiles: own, Logs: e.logsFor(job, stores), ZoneOf: job.zoneOf},
 		auditor: audit.New(audit.Options{Router: job.Router, Stores: stores, Redactor: e.redactor}),
 		inspector: inspect.New(inspect.Options{
 			Stores: stores, Redactor: e.redactor, MaxReads: e.settings.MaxReads, Cache: dir, Lake: job.Router.Prefix(),

@@ -61,7 +61,7 @@ func TestEachCauseHasItsArgumentOrItsRemedy(t *testing.T) {
 		}
 		w.lake.Put(lakeURL+"cut/2", oneRow.Data[:40], time.Now())
 		check.Contains(w.t, w.said(), "4 tables: 0 ready, 3 need a look, 1 blocked",
-			"The folder belongs to a table with its own log db.delta: Convert that table",
+			`The folder belongs to a table with its own log db.delta: table_logs = ["delta"]`,
 			`Registered files are gone from storage (1 file) db.gone, if the table should follow the lake's overwrites and deletions: mode = "mirror"`,
 			`(4 files) db.text, if no file of that kind is wanted: exclude = ["*.csv"]`, `db.cut, if you do not want those files: exclude = ["cut/2"]`,
 			`Files that path_pattern does not match (1 file) If you do not want those files: exclude = ["s3://lake/stray"]`)

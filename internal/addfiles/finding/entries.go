@@ -50,7 +50,7 @@ var Entries = []Entry{
 	{
 		Code: ForeignTable, Topic: "The folder belongs to a table with its own log",
 		Meaning: "The folder belongs to Delta Lake, Hudi, Hive ACID, Spark Structured Streaming or another Iceberg table, whose log may have removed files that are still there. The table is refused.",
-		Remedy:  "Convert that table with a tool that reads its log, or name its live files in the `files` argument.",
+		Remedy:  "Name its format in `table_logs` if it is Delta Lake (`\"delta\"`) or Spark's streaming sink (`\"spark_streaming\"`). Otherwise exclude the folder, and convert that table with a tool that reads its log.",
 	},
 	{
 		Code: UnknownFormat, Section: "Reading the file", Topic: "Files that are not Parquet, ORC or Avro",

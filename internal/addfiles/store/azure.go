@@ -51,28 +51,66 @@ func (s *azureStore) page(ctx context.Context, folder, token string) (objects []
 		if err != nil {
 			return azureError(err)
 		}
-		incomplete := transient{error: errors.New("a page of the listing is incomplete")}
 		if page.Segment == nil {
-			return incomplete
+			return errIncompletePage
 		}
-		objects, next = nil, orZero(page.NextMarker)
-		for _, item := range page.Segment.BlobItems {
-			p := item.Properties
-			if item.Name == nil || p == nil || p.ContentLength == nil || p.LastModified == nil {
-				return incomplete
-			}
-			o := Object{
-				Path: s.root + *item.Name, Size: *p.ContentLength, ModTime: p.LastModified.UnixNano(), ETag: hex.EncodeToString(p.ContentMD5),
-				Revision: azureETag(p.ETag), Archived: orZero(p.AccessTier) == blob.AccessTierArchive,
-			}
-			if o.Size == 0 && isAzureFolder(item.Metadata) {
-				o.Path += "/"
-			}
-			objects = append(objects, o)
-		}
-		return nil
+		next = orZero(page.NextMarker)
+		objects, err = s.objects(page.Segment.BlobItems)
+		return err
 	})
 	return objects, next, err
+}
+
+func (s *azureStore) List(ctx context.Context, folder string, options ListOptions, emit func(Batch)) error {
+	return pruner{s.listFlat, s.level}.list(ctx, folder, options, emit)
+}
+
+func (s *azureStore) level(ctx context.Context, folder, token string) (found level, err error) {
+	options := &container.ListBlobsHierarchyOptions{
+		Prefix: new(folder[len(s.root):]), MaxResults: new(int32(pageSize)), Include: container.ListBlobsInclude{Metadata: true},
+	}
+	if token != "" {
+		options.Marker = &token
+	}
+	err = s.retrier.do(ctx, 0, func(ctx context.Context) error {
+		page, err := s.client.NewListBlobsHierarchyPager("/", options).NextPage(ctx)
+		if err != nil {
+			return azureError(err)
+		}
+		if page.Segment == nil {
+			return errIncompletePage
+		}
+		found = level{next: orZero(page.NextMarker)}
+		for _, prefix := range page.Segment.BlobPrefixes {
+			if prefix.Name == nil {
+				return errIncompletePage
+			}
+			found.folders = append(found.folders, s.root+*prefix.Name)
+		}
+		found.objects, err = s.objects(page.Segment.BlobItems)
+		return err
+	})
+	return found, err
+}
+
+var errIncompletePage = transient{error: errors.New("a page of the listing is incomplete")}
+
+func (s *azureStore) objects(items []*container.BlobItem) (objects []Object, err error) {
+	for _, item := range items {
+		p := item.Properties
+		if item.Name == nil || p == nil || p.ContentLength == nil || p.LastModified == nil {
+			return nil, errIncompletePage
+		}
+		o := Object{
+			Path: s.root + *item.Name, Size: *p.ContentLength, ModTime: p.LastModified.UnixNano(), ETag: hex.EncodeToString(p.ContentMD5),
+			Revision: azureETag(p.ETag), Archived: orZero(p.AccessTier) == blob.AccessTierArchive,
+		}
+		if o.Size == 0 && isAzureFolder(item.Metadata) {
+			o.Path += "/"
+		}
+		objects = append(objects, o)
+	}
+	return objects, nil
 }
 
 func isAzureFolder(metadata map[string]*string) bool {

@@ -96,25 +96,42 @@ func (s *gcsStore) object(listed *storage.Object) (Object, error) {
 	return o, nil
 }
 
+func (s *gcsStore) List(ctx context.Context, folder string, options ListOptions, emit func(Batch)) error {
+	byLevel := func(ctx context.Context, folder, token string) (level, error) { return s.ask(ctx, folder, token, "/") }
+	return pruner{s.listFlat, byLevel}.list(ctx, folder, options, emit)
+}
+
 func (s *gcsStore) page(ctx context.Context, folder, token string) (objects []Object, next string, err error) {
+	found, err := s.ask(ctx, folder, token, "")
+	return found.objects, found.next, err
+}
+
+// ask fetches a page. Without a delimiter it has the objects at any depth.
+func (s *gcsStore) ask(ctx context.Context, folder, token, delimiter string) (found level, err error) {
 	err = s.retrier.do(ctx, 0, func(ctx context.Context) error {
-		call := s.objects.List(s.bucket).Prefix(s.key(folder)).MaxResults(pageSize).Fields("nextPageToken", "items(name,size,timeCreated,updated,generation,md5Hash)")
+		call := s.objects.List(s.bucket).Prefix(s.key(folder)).MaxResults(pageSize).Fields("nextPageToken", "prefixes", "items(name,size,timeCreated,updated,generation,md5Hash)")
 		if token != "" {
 			call.PageToken(token)
+		}
+		if delimiter != "" {
+			call.Delimiter(delimiter)
 		}
 		page, err := call.Context(ctx).Do(s.options...)
 		if err != nil {
 			return s.explain(err)
 		}
-		objects, next = make([]Object, len(page.Items)), page.NextPageToken
+		found = level{objects: make([]Object, len(page.Items)), next: page.NextPageToken}
 		for i, item := range page.Items {
-			if objects[i], err = s.object(item); err != nil {
+			if found.objects[i], err = s.object(item); err != nil {
 				return err
 			}
 		}
+		for _, prefix := range page.Prefixes {
+			found.folders = append(found.folders, s.root+prefix)
+		}
 		return nil
 	})
-	return objects, next, err
+	return found, err
 }
 
 func (s *gcsStore) Stat(ctx context.Context, location string) (o Object, err error) {

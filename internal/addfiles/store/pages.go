@@ -9,7 +9,7 @@ import (
 // pages lists a store that can only be asked for one page after another. The first token is "", and so is the one after the last page.
 type pages func(ctx context.Context, folder, token string) (objects []Object, next string, err error)
 
-func (page pages) List(ctx context.Context, folder string, _ ListOptions, emit func(Batch)) error {
+func (page pages) listFlat(ctx context.Context, folder string, emit func(Batch)) error {
 	folders := folderTracker{root: folder}
 	for token := ""; ; {
 		objects, next, err := page(ctx, folder, token)

@@ -17,13 +17,36 @@ import (
 // listers is the number of key ranges that a long listing is cut into.
 const listers = 16
 
-// List is flat: a request for each thousand keys, however many folders there
+func (s *s3Store) List(ctx context.Context, folder string, options ListOptions, emit func(Batch)) error {
+	return pruner{s.listFlat, s.level}.list(ctx, folder, options, emit)
+}
+
+func (s *s3Store) level(ctx context.Context, folder, token string) (level, error) {
+	in := &s3.ListObjectsV2Input{Prefix: s.key(folder), Delimiter: aws.String("/")}
+	if token != "" {
+		in.ContinuationToken = &token
+	}
+	page, err := s.page(ctx, in)
+	if err != nil {
+		return level{}, err
+	}
+	found := level{objects: s.objects(page.Contents)}
+	for _, p := range page.CommonPrefixes {
+		found.folders = append(found.folders, s.root+*p.Prefix)
+	}
+	if *page.IsTruncated {
+		found.next = *page.NextContinuationToken
+	}
+	return found, nil
+}
+
+// listFlat takes a request for each thousand keys, however many folders there
 // are. A listing of several pages is cut into ranges that are listed side by side.
 //
 // Stores differ in the order of their keys, and in where they resume after a key that does not exist:
 // SeaweedFS goes folder by folder. So no key is compared with a cut. A range begins wherever the store
 // says, and runs until it meets the key with which another began.
-func (s *s3Store) List(ctx context.Context, folder string, _ ListOptions, emit func(Batch)) error {
+func (s *s3Store) listFlat(ctx context.Context, folder string, emit func(Batch)) error {
 	prefix := s.key(folder)
 	openings, err := s.openRanges(ctx, prefix)
 	if err != nil {

@@ -54,6 +54,10 @@ type ListOptions struct {
 	// paths under which a folder is listed where symbolic links lead to one another. Nil takes all
 	// folders for alike. It is called from several goroutines.
 	Fate func(folder string) string
+	// Prune, if set, is asked about each folder down to PruneDepth levels below the listed one, before anything in it
+	// is listed. A folder for which it returns true is left out. It is called from several goroutines.
+	Prune      func(folder string) bool
+	PruneDepth int
 }
 
 // Opener finds the store that holds a location.

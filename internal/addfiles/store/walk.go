@@ -18,6 +18,7 @@ type walk struct {
 	pool   errgroup.Group
 	emit   func(Batch)
 	nested *nestedLinks
+	prunes func(folder string) bool
 }
 
 // visit is a folder as it was reached.
@@ -42,6 +43,7 @@ func (local) List(ctx context.Context, folder string, options ListOptions, emit 
 		return err
 	}
 	w := &walk{emit: emit, nested: newNestedLinks(options.Fate)}
+	w.prunes = func(below string) bool { return options.Prunes(folder, below) }
 	w.pool.SetLimit(2 * runtime.GOMAXPROCS(0))
 	root := &visit{path: folder, target: target}
 	root.unfinished.Add(1)
@@ -77,6 +79,10 @@ func (w *walk) spawn(task func()) {
 
 // enter lists a sub-folder. If that fails, the folder becomes an entry of the listing.
 func (w *walk) enter(ctx context.Context, at *visit) {
+	if w.prunes(at.path) {
+		w.finish(ctx, at.above)
+		return
+	}
 	at.unfinished.Add(1)
 	err := w.read(ctx, at)
 	at.incomplete = err != nil

@@ -40,8 +40,9 @@ func (s Folders) Tables(ctx context.Context, selection source.Selection) iter.Se
 		}
 		w := &walk{
 			Folders: s, send: send, tables: newTables(s.Lake, selection), byFolder: map[string]*table{}, ofEngines: map[string]bool{},
-			logs: newLogs(), inMetadata: spill.NewSorter[source.File](s.Space.Child()),
+			logs: newLogs(s.Logs), inMetadata: spill.NewSorter[source.File](s.Space.Child()),
 		}
+		w.reader = newLogReader(w, lake)
 		w.logs.lookAbove(ctx, lake, s.Lake)
 		if err := w.list(ctx, lake); err != nil {
 			return err
@@ -53,7 +54,8 @@ func (s Folders) Tables(ctx context.Context, selection source.Selection) iter.Se
 // walk is one listing.
 type walk struct {
 	Folders
-	send func(source.Table)
+	send   func(source.Table)
+	reader *logReader
 
 	mu     sync.Mutex
 	tables *tables
@@ -90,14 +92,19 @@ func (w *walk) folders() []string {
 }
 
 func (w *walk) list(ctx context.Context, lake store.Store) error {
-	pool, ctx := errgroup.WithContext(ctx)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	pool, listing := errgroup.WithContext(ctx)
 	pool.SetLimit(foldersAtOnce)
 	for _, folder := range w.folders() {
 		pool.Go(func() error {
-			err := lake.List(ctx, folder, store.ListOptions{Fate: w.Router.Fate}, w.take)
+			if w.reader.takesAnyAround(ctx, folder) {
+				return nil
+			}
+			err := lake.List(listing, folder, w.reader.listOptions(ctx, folder), w.take)
 			switch {
 			case err == nil:
-			case folder == w.Router.Prefix() || ctx.Err() != nil:
+			case folder == w.Router.Prefix() || listing.Err() != nil:
 				return w.cannotList(folder, err)
 			case !errors.Is(err, store.ErrNotFound):
 				w.failSelected(folder, err)
@@ -105,7 +112,11 @@ func (w *walk) list(ctx context.Context, lake store.Store) error {
 			return nil
 		})
 	}
-	if err := pool.Wait(); err != nil {
+	err := pool.Wait()
+	if err != nil {
+		stop()
+	}
+	if err := cmp.Or(err, w.reader.finish(ctx)); err != nil {
 		return err
 	}
 	return w.failure
@@ -164,7 +175,7 @@ func (w *walk) take(batch store.Batch) {
 		}
 	}
 	for _, folder := range batch.Done {
-		if t := w.byFolder[folder]; t != nil && !t.current && w.logs.areAwayFrom(folder) {
+		if t := w.byFolder[folder]; t != nil && !t.current && w.logs.areAwayFrom(folder) && !w.isPinned(t) {
 			w.send(w.value(t))
 		}
 	}
@@ -206,22 +217,17 @@ func (w *walk) finish(ctx context.Context) error {
 		return err
 	}
 	for _, t := range w.tables.inOrder() {
-		sent := t.current
-		value := w.value(t)
-		claim, err := w.logs.claimOn(value)
-		if err != nil {
+		finish := w.finishPlain
+		if len(t.logged) > 0 {
+			finish = w.finishLogged
+		}
+		if err := finish(t); err != nil {
 			return err
-		}
-		if claim != nil && t.gap == nil {
-			value.Refusal, sent = claim, false
-		}
-		if !sent {
-			w.send(value)
 		}
 	}
 	leftovers, nothingMatched, err := w.tables.finish()
 	if err == nil {
-		leftovers, err = w.withoutEngineFiles(leftovers)
+		leftovers, err = w.withoutOthersFiles(leftovers)
 	}
 	if err == nil && nothingMatched {
 		var why finding.Warning
@@ -236,8 +242,30 @@ func (w *walk) finish(ctx context.Context) error {
 	return nil
 }
 
+func (w *walk) finishPlain(t *table) error {
+	sent := t.current
+	value := w.value(t)
+	claim, err := w.logs.claimOn(value)
+	if err != nil {
+		return err
+	}
+	if w.isPinned(t) {
+		claim = logIsGone
+	}
+	if claim != nil && t.gap == nil {
+		value.Refusal, sent = claim, false
+	}
+	if !sent {
+		w.send(value)
+	}
+	return nil
+}
+
 // Trace implements source.Source.
 func (s Folders) Trace(ctx context.Context, space *spill.Space, query source.Query) (source.Traces, error) {
+	if query.Table.Origin != nil {
+		return s.traceLogged(ctx, space, query)
+	}
 	r := s.newRouter()
 	traces, err := s.Identify(ctx, space, query, func(path string) source.Trace {
 		f := r.route(source.File{Path: path})

@@ -19,6 +19,11 @@ import (
 type logs struct {
 	// byRoot has one marker a folder.
 	byRoot map[string]route.Marker
+	// readable has the folders with a log that some value of table_logs reads, each with the name of the log that counts.
+	readable map[string]string
+	enabled  map[string]source.Log
+	// unchecked has the failure for each folder that could not be asked for such a log.
+	unchecked map[string]error
 	// near are the folders that hold a log or what may be one, at any depth.
 	near map[string]bool
 	// unknown refuses every table, since it is not known whether the lake lies in such a folder.
@@ -28,8 +33,22 @@ type logs struct {
 	unloaded map[string]string
 }
 
-func newLogs() *logs {
-	return &logs{byRoot: map[string]route.Marker{}, near: map[string]bool{}, unloaded: map[string]string{}}
+// readableLog is a log's folder, and the value of table_logs that reads it.
+type readableLog struct{ name, argument string }
+
+// readableLogs are in the order in which they count: CONVERT TO DELTA leaves a streaming sink's log where it was.
+var readableLogs = []readableLog{{"_delta_log", "delta"}, {"_spark_metadata", "spark_streaming"}}
+
+// rankOf is a log's position in readableLogs, or -1.
+func rankOf(name string) int {
+	return slices.IndexFunc(readableLogs, func(l readableLog) bool { return l.name == name })
+}
+
+func newLogs(enabled map[string]source.Log) *logs {
+	return &logs{
+		byRoot: map[string]route.Marker{}, readable: map[string]string{}, enabled: enabled,
+		unchecked: map[string]error{}, near: map[string]bool{}, unloaded: map[string]string{},
+	}
 }
 
 func markerIn(f routed) (route.Marker, bool) {
@@ -41,6 +60,9 @@ func markerIn(f routed) (route.Marker, bool) {
 
 // note keeps the same marker of a folder whatever the order of the listing.
 func (l *logs) note(m route.Marker) {
+	if known, ok := l.readable[m.Root]; rankOf(m.Name) >= 0 && (!ok || rankOf(m.Name) < rankOf(known)) {
+		l.readable[m.Root] = m.Name
+	}
 	if known, ok := l.byRoot[m.Root]; !ok || m.Name < known.Name {
 		l.byRoot[m.Root] = m
 		l.suspect(m.Root)
@@ -93,7 +115,7 @@ func isPartOfATable(folder string) bool {
 
 // claimOn returns the refusal of a table that has a file in the folder of another table, of any format.
 func (l *logs) claimOn(t source.Table) (claim *finding.Finding, err error) {
-	if len(l.byRoot) == 0 {
+	if len(l.byRoot)+len(l.unchecked) == 0 {
 		return nil, nil
 	}
 	last := ""
@@ -109,6 +131,8 @@ func (l *logs) claimOn(t source.Table) (claim *finding.Finding, err error) {
 func (l *logs) claimOnFolder(table, folder string) *finding.Finding {
 	for ; folder != ""; folder = location.Parent(folder) {
 		switch m, found := l.byRoot[folder]; {
+		case l.unchecked[folder] != nil:
+			return finding.New(finding.TableRefused, "it is not known whether its files belong to a table with a log of its own, since %v", l.unchecked[folder])
 		case !found, m.Owner != "" && m.Owner == table:
 		case m.Format == route.FormatIceberg && m.Owner == "" && l.unloaded[table] != "":
 			return finding.New(finding.TableRefused, "it is not known whether the Iceberg metadata in %s is its own, since the catalog failed for it: %s Plan again.",
@@ -117,9 +141,22 @@ func (l *logs) claimOnFolder(table, folder string) *finding.Finding {
 			return finding.New(finding.ForeignTable, "%s holds %s, so it belongs to a table of %s, whose log may have removed files that are still there "+
 				"(if an apply was killed while it created this table there, delete that folder)", m.Root, m.Name, m.Format)
 		default:
-			return finding.New(finding.ForeignTable, "%s holds %s, so it belongs to a table of %s, whose log may have removed files that are still there",
-				m.Root, m.Name, m.Format)
+			return l.foreign(m)
 		}
 	}
 	return nil
+}
+
+// foreign refuses the files that lie beside a log which is not read.
+func (l *logs) foreign(m route.Marker) *finding.Finding {
+	claim := finding.New(finding.ForeignTable, "%s holds %s, so it belongs to a table of %s, whose log may have removed files that are still there", m.Root, m.Name, m.Format)
+	name, isReadable := l.readable[m.Root]
+	switch {
+	case !isReadable:
+		return claim
+	case l.enabled[name] != nil:
+		return finding.New(finding.ForeignTable, "%s; its log is only read if path_pattern gives all of that folder to one table, as %s** would", claim.Cause, m.Root)
+	}
+	cure := finding.Set("table_logs", []string{readableLogs[rankOf(name)].argument})
+	return claim.CuredBy(cure, "; "+cure.String()+" reads it by that log")
 }

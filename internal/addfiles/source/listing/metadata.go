@@ -89,9 +89,9 @@ func (w *walk) metadataOwners(ctx context.Context, waiting spill.Run[source.File
 	return owners, err
 }
 
-// withoutEngineFiles skips the paths that do not match the pattern because an engine wrote them for a table.
-func (w *walk) withoutEngineFiles(leftovers source.Leftovers) (_ source.Leftovers, err error) {
-	if len(w.ofEngines) == 0 {
+// withoutOthersFiles skips the paths that do not match the pattern because an engine wrote them for a table, or that lie beside a log which was read.
+func (w *walk) withoutOthersFiles(leftovers source.Leftovers) (_ source.Leftovers, err error) {
+	if len(w.ofEngines)+len(w.reader.taken) == 0 {
 		return leftovers, nil
 	}
 	rows := leftovers.Unrouted
@@ -99,7 +99,7 @@ func (w *walk) withoutEngineFiles(leftovers source.Leftovers) (_ source.Leftover
 		return rows.Each(func(row *finding.Row) error {
 			// A data folder that holds the whole lake says nothing about a file.
 			for folder := location.Folder(row.File); len(folder) > len(w.Router.Prefix()); folder = location.Parent(folder) {
-				if w.ofEngines[folder] {
+				if w.ofEngines[folder] || w.reader.taken[folder] {
 					leftovers.Skipped++
 					return nil
 				}

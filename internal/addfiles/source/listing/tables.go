@@ -48,6 +48,8 @@ type table struct {
 	gap      error
 	// spellings are the first two ways in which the lake spells a normalized name.
 	spellings []string
+	// logged is what the logs say that are routed to it.
+	logged []source.Table
 	// current is set while the last value that was made of the table has all its files.
 	current bool
 }

@@ -96,7 +96,11 @@ func (s *Sequence) Route(path string) Destination {
 	if r.pattern == nil {
 		return Destination{Table: r.FixedTable()}
 	}
-	folder := location.Folder(path)
+	return s.match(path)
+}
+
+func (s *Sequence) match(path string) Destination {
+	r, folder := s.router, location.Folder(path)
 	if !r.pattern.byFolder || folder != s.folder || folder == "" {
 		s.folder = folder
 		s.last = r.match(path)

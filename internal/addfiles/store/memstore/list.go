@@ -23,12 +23,13 @@ func (s *Store) below(folder string) (objects []store.Object, pageSize int) {
 }
 
 // List goes in the order of paths, on the caller's goroutine. A sub-folder that fails is listed as an entry with Err.
-func (s *Store) List(ctx context.Context, folder string, _ store.ListOptions, emit func(store.Batch)) error {
+func (s *Store) List(ctx context.Context, folder string, options store.ListOptions, emit func(store.Batch)) error {
 	if err := s.admit(ctx, OpList, folder); err != nil {
 		return err
 	}
 	objects, pageSize := s.below(folder)
 	l := listing{store: s, emit: emit, pageSize: pageSize}
+	l.prunes = func(below string) bool { return options.Prunes(folder, below) }
 	l.folder(ctx, folder, objects)
 	if ctx.Err() == nil {
 		emit(l.page)
@@ -39,6 +40,7 @@ func (s *Store) List(ctx context.Context, folder string, _ store.ListOptions, em
 type listing struct {
 	store    *Store
 	emit     func(store.Batch)
+	prunes   func(folder string) bool
 	pageSize int
 	page     store.Batch
 }
@@ -62,14 +64,20 @@ func (l *listing) folder(ctx context.Context, path string, objects []store.Objec
 		for end < len(objects) && strings.HasPrefix(objects[end].Path, sub) {
 			end++
 		}
-		if err := l.store.admit(ctx, OpList, sub); err != nil {
-			l.page.Objects = append(l.page.Objects, store.Object{Path: sub, Err: err})
-		} else {
-			l.folder(ctx, sub, objects[:end])
-			l.page.Done = append(l.page.Done, sub)
+		if !l.prunes(sub) {
+			l.enter(ctx, sub, objects[:end])
 		}
 		objects = objects[end:]
 	}
+}
+
+func (l *listing) enter(ctx context.Context, path string, objects []store.Object) {
+	if err := l.store.admit(ctx, OpList, path); err != nil {
+		l.page.Objects = append(l.page.Objects, store.Object{Path: path, Err: err})
+		return
+	}
+	l.folder(ctx, path, objects)
+	l.page.Done = append(l.page.Done, path)
 }
 
 func (s *Store) Peek(ctx context.Context, folder string) ([]string, error) {

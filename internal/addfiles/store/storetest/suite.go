@@ -30,6 +30,7 @@ func Run(t *testing.T, newLake func(*testing.T) Lake) {
 		"the escapes in a Hive folder are not decoded":                 keepsEscapes,
 		"a listing says when the folder of each table is done":         reportsFolders,
 		"a listing of several pages has each file once":                listsSeveralPages,
+		"a pruned folder is left out, and nothing else is":             prunes,
 		"a folder that does not exist has no files":                    listsNothing,
 		"a cancelled listing fails":                                    heedsCancellation,
 		"a peek finds what is in a folder, and nothing in no folder":   peeks,
@@ -147,6 +148,18 @@ func heedsCancellation(t *testing.T, s subject) {
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("error = %v, want a cancellation", err)
+	}
+}
+
+func prunes(t *testing.T, s subject) {
+	kept := []string{"db/loose", "db/t/a", "db/t/out/too deep", "é +/t/b", "loose"}
+	s.put(append([]string{"out/a", "out/t/b", "db/out/c", "db/out/k=1/d"}, kept...)...)
+	listing, err := List(t, s.Store, s.Folder, store.ListOptions{PruneDepth: 2, Prune: func(folder string) bool { return strings.HasSuffix(folder, "/out/") }})
+	if diff := cmp.Diff(slices.Sorted(slices.Values(kept)), listing.Paths(s.Folder)); diff != "" || err != nil {
+		t.Errorf("the listing, with the error %v (-want +got):\n%s", err, diff)
+	}
+	if !slices.Contains(listing.Done, s.Folder+"db/t/") {
+		t.Errorf("db/t/ is not among the folders that are done: %v", listing.Done)
 	}
 }
 
