@@ -86,6 +86,7 @@ linters:
           files: ["**/internal/addfiles/{evolve,entry}/*.go", "!$test"]
           deny: *upward
           allow:
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source$
             - *column
             - *finding
             - *format
@@ -158,6 +159,7 @@ linters:
           files: ["**/internal/addfiles/history/*.go", "!$test"]
           deny: *upward
           allow:
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source$
             - &cache terraform.local/terraform-provider-iceberg/internal/addfiles/cache$
             - *finding
             - *location
@@ -189,6 +191,7 @@ linters:
           files: ["**/internal/addfiles/inspect/*.go", "!$test"]
           deny: *upward
           allow:
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/vector$
             - *cache
             - *finding
             - *format
@@ -219,6 +222,7 @@ linters:
           files: ["**/internal/addfiles/audit/*.go", "!$test"]
           deny: *upward
           allow:
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/vector$
             - *column
             - *engines
             - *entry
@@ -288,6 +292,8 @@ linters:
           files: ["**/internal/addfiles/commit/*.go", "!$test"]
           deny: *upward
           allow:
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/vector$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/evolve$
             - *cache
             - &catalog terraform.local/terraform-provider-iceberg/internal/addfiles/catalog$
             - *column

@@ -34,7 +34,7 @@ func (e *Engine) Apply(ctx context.Context, job Job, reviewed *review.Review) Ou
 		return failAll(reviewed, err)
 	}
 	defer r.close()
-	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work()}, diff.Admission{Admits: reviewed.Adds, Releases: reviewed.Removes})
+	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work(), Pinned: reviewed.Versions()}, diff.Admission{Admits: reviewed.Adds, Releases: reviewed.Removes})
 	if err != nil {
 		return failAll(reviewed, err)
 	}
@@ -95,7 +95,7 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 	openErr := r.catalog.EnableWrites(ctx)
 	committing := report.StartMeter(r.Progress, "committing", files)
 	defer committing.Stop()
-	options := commit.Options{Catalog: r.catalog, Lake: r.lake.Stores, Copying: r.copying, Listings: r.cache, Space: r.space, Written: committing.Add}
+	options := commit.Options{Catalog: r.catalog, Lake: r.lake.Stores, Redactor: r.redactor, Copying: r.copying, Listings: r.cache, Space: r.space, Written: committing.Add}
 	if copies > 0 {
 		copying := report.StartMeter(r.Progress, "copying", copies)
 		defer copying.Stop()

@@ -102,7 +102,7 @@ func (r *run) auditTable(ctx context.Context, auditor *audit.Auditor, listed sou
 	if err := cmp.Or(ctx.Err(), listed.Err); err != nil {
 		return audit.Result{}, err
 	}
-	t := table{listed: listed, admission: diff.Admission{AsOf: r.AsOf}, space: r.space.Child(), refusal: listed.Refusal}
+	t := table{listed: listed, admission: diff.Admission{AsOf: r.AsOf}.For(listed), space: r.space.Child(), refusal: listed.Refusal}
 	defer t.space.Release()
 	if t.base, err = r.catalog.Load(ctx, listed.Name); err != nil {
 		return audit.Result{}, loadError{err}
@@ -110,7 +110,7 @@ func (r *run) auditTable(ctx context.Context, auditor *audit.Auditor, listed sou
 	if t, err = r.compare(ctx, t); err != nil {
 		return audit.Result{}, err
 	}
-	options := r.OptionsFor(listed.Name)
+	options := r.OptionsFor(listed.Name).From(listed.Origin)
 	if why := cmp.Or(t.refusal, options.Twins(t.base.Metadata())); why != nil {
 		return audit.Unjudged(listed.Name, why), nil
 	}
@@ -124,7 +124,7 @@ func (r *run) auditTable(ctx context.Context, auditor *audit.Auditor, listed sou
 		return audit.Result{}, err
 	}
 	return auditor.Judge(ctx, r.space.Child(), audit.Input{
-		Listed: listed, Table: t.base, Expected: expected, Diff: t.diff, Files: files, Folders: options.FolderRules(t.base.Metadata()),
+		Listed: listed, Naming: options.Naming, Table: t.base, Expected: expected || listed.Declared() != nil, Diff: t.diff, Files: files, Folders: options.FolderRules(t.base.Metadata()),
 		OpenCopy: t.base.OpenDataFile, Converts: options.ConvertFiles, ReadData: options.ReadData,
 	})
 }

@@ -37,7 +37,7 @@ func (r *run) answer(ctx context.Context, space, scratch *spill.Space, inquiry i
 // verify compares files with their entries. Where read_data allows, the values decide about metrics that may have come from them.
 func (r *run) verify(ctx context.Context, scratch *spill.Space, t table, cacheName string, suspects spill.Run[verify.Suspect], files spill.Run[inspect.File]) (spill.Run[verify.Verdict], error) {
 	verdicts, err := verify.Suspects(ctx, scratch, t.base, suspects, files)
-	if err != nil || r.optionsFor(t.listed.Name).ReadData == inspect.Never {
+	if err != nil || r.optionsFor(t.listed).ReadData == inspect.Never {
 		return verdicts, err
 	}
 	doubts, err := verify.Doubts(scratch, verdicts)

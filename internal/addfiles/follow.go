@@ -10,14 +10,15 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/verify"
 )
 
 // optionsFor leaves a table alone that the state remembers and that the template can no longer name.
-func (r *run) optionsFor(name string) plan.Options {
-	options := r.OptionsFor(name)
-	if !r.Router.MayName(name) {
+func (r *run) optionsFor(listed source.Table) plan.Options {
+	options := r.OptionsFor(listed.Name).From(listed.Origin)
+	if !r.Router.MayName(listed.Name) {
 		options.Mode, options.ExpireAfter = follow.Append, 0
 	}
 	if options.ConvertFiles && options.ReadData == inspect.Never {
@@ -67,7 +68,7 @@ func (r *run) follow(ctx context.Context, t table) (follow.Decision, error) {
 }
 
 func (r *run) followInput(t table) follow.Input {
-	name, options := t.listed.Name, r.optionsFor(t.listed.Name)
+	name, options := t.listed.Name, r.optionsFor(t.listed)
 	in := follow.Input{
 		Source: t.listed, Diff: t.diff, Admission: t.admission, Identity: r.Identity, Began: r.began, Folders: options.FolderRules(t.base.Metadata()),
 		AcceptPossibleReplacement: options.AcceptPossibleReplacement, AcceptPossiblyRetired: options.AcceptPossiblyRetired,
@@ -77,6 +78,9 @@ func (r *run) followInput(t table) follow.Input {
 			Routes: func(path string) bool { return r.Router.Route(path).Table == name },
 			Covers: func(path string) bool { return r.Router.Covers(name, path) },
 		},
+	}
+	if origin := t.listed.Origin; origin != nil && origin.Claims != nil {
+		in.Scope.Routes, in.Scope.Covers = origin.Claims, origin.Claims
 	}
 	if r.Router.HasRemovals() {
 		in.Scope.Removes = r.Router.Removes
@@ -128,5 +132,5 @@ func isBlank(f *inspect.File) bool {
 	if problem := cmp.Or(f.Problem, f.Facts.Problem); problem != nil {
 		return problem.Code == finding.UnknownFormat || problem.Code == finding.CorruptFile || problem.Code == finding.EncryptedFile
 	}
-	return f.Facts.Rows == 0
+	return f.Rows() == 0
 }

@@ -13,7 +13,7 @@ import (
 
 // findRepairs has the audit find the harmful metrics among the files that stay as they are, so that the two cannot disagree.
 func (r *run) findRepairs(ctx context.Context, t table) (verify.Repairs, error) {
-	options := r.optionsFor(t.listed.Name)
+	options := r.optionsFor(t.listed)
 	if !options.RepairMetrics || t.base == nil || t.refusal != nil || t.decision.Refusal != nil {
 		return verify.Repairs{}, nil
 	}
@@ -41,6 +41,6 @@ func (r *run) findRepairs(ctx context.Context, t table) (verify.Repairs, error) 
 		return verify.Repairs{}, err
 	}
 	return r.auditor.Repairs(ctx, t.space.Child(), audit.Input{
-		Listed: t.listed, Table: t.base, Diff: t.diff, Files: files, ReadData: options.ReadData, OnlyExactBounds: options.Engines.NeedsExactBounds(),
+		Listed: t.listed, Naming: options.Naming, Table: t.base, Diff: t.diff, Files: files, ReadData: options.ReadData, OnlyExactBounds: options.Engines.NeedsExactBounds(),
 	})
 }

@@ -91,7 +91,7 @@ func (e *Engine) ErrorsOf(ctx context.Context, job Job, reviewed *review.Review)
 		return report.Errors{}, nil
 	}
 	job.ReportFile = "" // Its details are not needed.
-	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: troubled}, diff.Admission{Admits: reviewed.Saw})
+	s, err := e.scan(ctx, job, source.Selection{AsOf: job.AsOf, Remembered: troubled, Pinned: reviewed.Versions()}, diff.Admission{Admits: reviewed.Saw})
 	if err != nil {
 		return nil, err
 	}

@@ -91,6 +91,9 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 			parts.Late[t.listed.Name] = late
 		}
 		parts.Skipped += t.decision.Skipped + t.own.Own.Len()
+		if t.listed.Origin != nil {
+			parts.Skipped += t.listed.Origin.Skipped
+		}
 		if t.decision.Predecessor != "" {
 			parts.Predecessors = append(parts.Predecessors, t.decision.Predecessor)
 		}
@@ -138,11 +141,8 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 
 // normalizedName is "" if normalize_table_names would not change the table's.
 func (r *run) normalizedName(t table) string {
-	if t.listed.Files.Len() == 0 {
-		return ""
-	}
-	if first, err := t.listed.Files.At(0); err == nil && r.Router.NormalizedName(first.Path) != t.listed.Name {
-		return r.Router.NormalizedName(first.Path)
+	if route, err := t.listed.Route(); err == nil && route != "" && r.Router.NormalizedName(route) != t.listed.Name {
+		return r.Router.NormalizedName(route)
 	}
 	return ""
 }
@@ -150,7 +150,10 @@ func (r *run) normalizedName(t table) string {
 // isEmpty reports whether a table has no file of the source, and cannot lose any either.
 func (r *run) isEmpty(t table) bool {
 	name := t.listed.Name
-	mayLose := t.base != nil && (r.optionsFor(name).Mode != follow.Append || r.Router.HasRemovals() && r.Router.MayName(name))
+	if t.listed.Declared() != nil || t.listed.Origin != nil && t.listed.Refusal != nil {
+		return false
+	}
+	mayLose := t.base != nil && (r.optionsFor(t.listed).Mode != follow.Append || r.Router.HasRemovals() && r.Router.MayName(name))
 	return t.decision.Diff.Files.Len()+t.decision.Changes.Len() == 0 && t.loadErr == nil && !mayLose
 }
 

@@ -15,20 +15,20 @@ import (
 
 // locate finds where a table lies, or will.
 func (r *run) locate(ctx context.Context, t table) (site plan.Site, err error) {
-	listed, options := t.listed, r.optionsFor(t.listed.Name)
-	if options.Location != nil && listed.Files.Len() > 0 {
-		first, err := listed.Files.At(0)
-		if err == nil {
-			site.Wanted, err = r.Router.Locate(options.Location, first.Path)
+	listed, options := t.listed, r.optionsFor(t.listed)
+	route, err := listed.Route()
+	if err == nil && options.Location != nil && route != "" {
+		if site.Wanted, err = r.Router.Locate(options.Location, route); err != nil {
+			err = fmt.Errorf("table_location: %w", err)
 		}
-		if err != nil {
-			return site, fmt.Errorf("table_location: %w", err)
-		}
+	}
+	if err != nil {
+		return site, err
 	}
 	var told catalog.Site
 	if t.base != nil {
 		told = t.base.Site()
-	} else if listed.Files.Len() > 0 {
+	} else if listed.Files.Len() > 0 || listed.Declared() != nil {
 		if told, err = r.catalog.NewSite(ctx, listed.Name, site.Wanted); err != nil {
 			return site, err
 		}
@@ -37,6 +37,10 @@ func (r *run) locate(ctx context.Context, t table) (site plan.Site, err error) {
 	site.Shown = site.Location
 	if below, ok := strings.CutPrefix(location.Respell(site.Location, ""), r.WorkDir+"/"); ok && site.Location != "" {
 		site.Shown = "./" + below
+	}
+	if origin := listed.Origin; origin != nil && origin.Root != "" && site.Location != "" && location.Within(origin.Root, location.Respell(site.Location, origin.Root)+"/") {
+		site.Refusal = finding.New(finding.TableRefused, "its location %s lies within %s, whose own clean-up, such as VACUUM, would delete the table's metadata, "+
+			"and whose readers might take it for data. Set table_location to a folder outside it, for a new table", site.Shown, origin.Name).About("The table would lie inside its source")
 	}
 	site.LowerCaseColumns = r.catalog.Traits().Names.LowerCaseColumns()
 	return site, nil
@@ -50,7 +54,7 @@ func (r *run) folders(t table) catalog.Folders {
 	if t.site.Location == "" {
 		return catalog.Folders{}
 	}
-	return catalog.Folders{Metadata: catalog.FoldersOf(t.site.Location, r.optionsFor(t.listed.Name).Properties).Metadata}
+	return catalog.Folders{Metadata: catalog.FoldersOf(t.site.Location, r.optionsFor(t.listed).Properties).Metadata}
 }
 
 // sift takes the table's own files out of what the source listed. The Answer has no Source if there is nothing to ask.

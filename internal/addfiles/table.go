@@ -45,7 +45,7 @@ type table struct {
 
 // planTable takes one table through the stages. Whatever goes wrong, a panic included, refuses this table alone.
 func (r *run) planTable(ctx context.Context, listed source.Table, admission diff.Admission, done func(files int)) table {
-	t := table{listed: listed, admission: admission, space: r.space.Child(), refusal: listed.Refusal}
+	t := table{listed: listed, admission: admission.For(listed), space: r.space.Child(), refusal: listed.Refusal}
 	err := finding.Guarded(func() (err error) {
 		t.base, err = r.catalog.Load(ctx, listed.Name)
 		if err != nil || listed.Err != nil {
@@ -95,7 +95,7 @@ func (r *run) compare(ctx context.Context, t table) (_ table, err error) {
 }
 
 func (r *run) makeDiff(ctx context.Context, scratch *spill.Space, t table, files history.Files) (_ table, err error) {
-	in := diff.Input{Source: t.listed, History: files, TableLocation: t.site.Location, Admission: t.admission}
+	in := diff.Input{Source: t.listed, History: files, TableLocation: t.site.Location, Admission: t.admission, IsMoved: r.optionsFor(t.listed).Moves(t.base.Metadata())}
 	untraced := t.space.Child()
 	t.diff, err = diff.Compare(untraced, in)
 	if err != nil || t.diff.Unmatched == 0 {
@@ -137,7 +137,7 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 	if err != nil {
 		return t, err
 	}
-	name, options, d := t.listed.Name, r.optionsFor(t.listed.Name), t.decision.Diff
+	name, options, d := t.listed.Name, r.optionsFor(t.listed), t.decision.Diff
 	done(t.listed.Files.Len() + t.own.Own.Len() - d.New)
 	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: d, CountAvroRows: options.AcceptUnchecked || options.Checks(format.Avro), Done: done})
 	if err != nil {
@@ -156,11 +156,19 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 	if err != nil {
 		return t, err
 	}
-	folder, err := review.FolderOf(t.diff, t.decision.Folder)
+	folder, err := t.folder()
 	if err == nil {
 		t.review, err = review.Describe(t.plan, d, folder, t.loadErr != nil)
 	}
 	return t, err
+}
+
+// folder holds all that the source needs in order to give the table again.
+func (t table) folder() (string, error) {
+	if origin := t.listed.Origin; origin != nil && origin.Root != "" {
+		return origin.Root, nil
+	}
+	return review.FolderOf(t.diff, t.decision.Folder)
 }
 
 // inspect reads nothing for a refused table, and nothing again that an earlier plan of the table was to add.

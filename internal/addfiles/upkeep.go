@@ -14,7 +14,7 @@ func (r *run) expire(ctx context.Context, t table, shown *review.Table) finding.
 	if !shown.Promise.Expires || !t.plan.Expires {
 		return nil
 	}
-	olderThan := time.Now().Add(-r.optionsFor(t.listed.Name).ExpireAfter)
+	olderThan := time.Now().Add(-r.optionsFor(t.listed).ExpireAfter)
 	err := finding.Guarded(func() error {
 		return commit.Expire(ctx, commit.Options{Catalog: r.catalog, Listings: r.cache}, t.listed.Name, olderThan)
 	})()

@@ -59,6 +59,7 @@ func (t *tableAudit) evidenceOfCopy(f *inspect.File, stats *inspect.StatsReader)
 		e, _, err := t.evidenceOf(f, stats)
 		if err == nil {
 			e.detach()
+			e.leaveOut(f.Vector.Count())
 		}
 		return e, err
 	}
@@ -79,13 +80,31 @@ func (t *tableAudit) evidenceOfCopy(f *inspect.File, stats *inspect.StatsReader)
 			c.Min, c.Max = nil, nil
 		}
 	}
+	e.leaveOut(f.Vector.Count())
 	return e, nil
+}
+
+// leaveOut is for a file with deleted rows, whose footer says nothing exact about the others.
+func (e *evidence) leaveOut(deleted int64) {
+	e.deleted = deleted
+	for i := 0; i < len(e.columns) && deleted > 0; i++ {
+		e.columns[i] = format.Column{Values: format.Missing, Nulls: format.Missing, NaNs: format.Missing}
+	}
 }
 
 // readAsCopied sums up the values that the copies of a file should have, if read_data is "always". The evidence may also be that of a file as it is.
 func (t *tableAudit) readAsCopied(ctx context.Context, f *inspect.File, e *evidence) error {
-	if t.ReadData != inspect.Always || len(e.columns) == 0 {
+	if t.ReadData != inspect.Always || len(e.columns) == 0 || e.deleted > 0 && !e.facts.Schema.IsCopy() {
 		return nil
+	}
+	deletes := func(int64) bool { return false }
+	if f.Vector != nil {
+		v, problem := f.ReadVector(ctx, t.Stores, t.Redactor)
+		if problem != nil {
+			t.find(f.Path, FileUnreadable, "%s", problem.Cause)
+			return ctx.Err()
+		}
+		deletes = v.Deletes
 	}
 	if !e.facts.Schema.IsCopy() {
 		return t.readSource(ctx, f, e, t.leavesToRead(e, verdict{}), nil)
@@ -94,12 +113,19 @@ func (t *tableAudit) readAsCopied(ctx context.Context, f *inspect.File, e *evide
 	content, err := t.contentOf(ctx, f.Object())
 	if err == nil {
 		err = recipe.Visit(content, func(leaf int) func(column.Value) {
+			if e.deleted > 0 && e.facts.Schema.Leaves[leaf].Repeated {
+				// Its values do not say which rows they belong to.
+				return func(column.Value) {}
+			}
 			read[leaf], nulls[leaf] = &readColumn{}, new(int64)
+			row := int64(-1)
 			sum, count := t.visitor(read[leaf], e.facts.Schema.Leaves[leaf].Path.Field(), nil), nulls[leaf]
 			return func(v column.Value) {
-				if v == nil {
+				switch row++; {
+				case deletes(row):
+				case v == nil:
 					*count++
-				} else {
+				default:
 					sum(v)
 				}
 			}
@@ -116,7 +142,7 @@ func (t *tableAudit) readAsCopied(ctx context.Context, f *inspect.File, e *evide
 		e.read = read
 		for leaf, count := range nulls {
 			if c := &e.columns[leaf]; !e.facts.Schema.Leaves[leaf].Repeated {
-				c.Values, c.Nulls = f.Facts.Rows, *count
+				c.Values, c.Nulls = f.Rows(), *count
 			}
 		}
 	}

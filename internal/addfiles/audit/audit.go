@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format/detect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
@@ -42,6 +43,8 @@ func New(options Options) *Auditor {
 // Input is one table, and what the earlier stages made of it.
 type Input struct {
 	Listed source.Table
+	// Naming bears on a source that declares its columns.
+	Naming evolve.Naming
 	// Table has no metadata if it does not exist. Expected is set if it should, even without files.
 	Table    history.Table
 	Expected bool
@@ -132,8 +135,7 @@ func (t *tableAudit) judgeMissing(context.Context) error {
 }
 
 func (t *tableAudit) judgeExisting(ctx context.Context) (err error) {
-	t.shape, err = shapeOf(t.Table.Metadata())
-	if err != nil {
+	if err := t.takeShape(); err != nil {
 		return err
 	}
 	t.shares, t.copyShares = newShares(t.scratch), newShares(t.scratch)
@@ -144,16 +146,16 @@ func (t *tableAudit) judgeExisting(ctx context.Context) (err error) {
 	if err := cmp.Or(t.checkPastMapping(), t.checkManifests(ctx, sets.live)); err != nil {
 		return err
 	}
-	if err := t.balanceCopies(ctx, sets.copied); err != nil {
+	if err := cmp.Or(t.checkVectors(ctx), t.balanceCopies(ctx, sets.copied)); err != nil {
 		return err
 	}
 	return t.reconcile(ctx, sets)
 }
 
 func (t *tableAudit) countSource(f *inspect.File) {
-	if f.Facts.Rows > 0 {
+	if f.Rows() > 0 {
 		t.result.SourceFiles++
-		t.result.SourceRows += f.Facts.Rows
+		t.result.SourceRows += f.Rows()
 	}
 }
 

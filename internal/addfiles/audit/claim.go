@@ -36,6 +36,8 @@ type evidence struct {
 	facts   format.Facts
 	layout  *layout
 	folders []location.HiveFolder
+	// deleted counts the rows that a copy or a compaction of it lacks.
+	deleted int64
 	// columns line up with the leaves. They come from the footer, or from the values where read says so.
 	columns []format.Column
 	read    map[int]*readColumn

@@ -36,6 +36,8 @@ const (
 	TotalsMismatch            finding.Code = "totals_mismatch"
 	RowsDeleted               finding.Code = "rows_deleted"
 	CopyMismatch              finding.Code = "copy_mismatch"
+	VectorMismatch            finding.Code = "vector_mismatch"
+	SchemaMismatch            finding.Code = "schema_mismatch"
 	CompactedRowsMismatch     finding.Code = "compacted_rows_mismatch"
 	CompactedValuesMismatch   finding.Code = "compacted_values_mismatch"
 )
@@ -71,6 +73,8 @@ var remedies = map[finding.Code]string{
 	TotalsMismatch:            "Register the files into a new table.",
 	RowsDeleted:               rebuild,
 	CopyMismatch:              "Set the table's property gc.enabled to false, take the original out with remove_files, delete its copies from storage, and register it again.",
+	VectorMismatch:            registerAgain,
+	SchemaMismatch:            "Apply the registration: its plan shows the change, or why it cannot be made.",
 	CompactedRowsMismatch:     rebuild,
 	CompactedValuesMismatch:   rebuild,
 }

@@ -22,7 +22,9 @@ func (t *tableAudit) compareCopied(f *inspect.File, e *diff.Entry, live *spill.S
 	switch problem := cmp.Or(f.Problem, f.Facts.Problem); {
 	case problem != nil && problem.Code == finding.FileNotFound:
 		t.add(f.Path, originalGone)
-	case f.IsKnown() && !e.Describes(f.Size, f.Hash()):
+	case f.IsKnown() && f.Vector.ID() != e.Vector.ID:
+		t.add(f.Path, otherDeletes)
+	case f.IsKnown() && !e.Describes(&f.File.File):
 		t.find(f.Path, FileChanged, "it was written again after it was copied, so the table has its earlier rows")
 	case problem != nil:
 		t.find(f.Path, FileUnreadable, "%s", problem.Cause)

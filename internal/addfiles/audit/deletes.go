@@ -10,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/manifest"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
@@ -96,7 +97,7 @@ func (t *tableAudit) readDeletes(ctx context.Context, m iceberg.ManifestFile, ad
 	at := -1
 	for listed := range listing.All() {
 		at++
-		if listed.Deleted {
+		if listed.Deleted || history.VectorID(string(listed.Path)) != 0 {
 			continue
 		}
 		f := entries[at].DataFile()

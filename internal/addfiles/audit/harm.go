@@ -119,7 +119,7 @@ func (s *shape) tookValues(snapshotID int64) bool {
 
 // checkPastMapping finds the columns of earlier snapshots that the name mapping has lost.
 func (t *tableAudit) checkPastMapping() error {
-	if t.shape.mapping == nil {
+	if t.shape.mapping == nil || t.shape.declared != nil {
 		return nil
 	}
 	past, err := evolve.TableOf(t.Table.Metadata())

@@ -115,6 +115,9 @@ func (m *matcher) idOf(inTable, f *column.Field, level []iceberg.MappedField) (i
 
 // match returns the child of inTable that has the id, unless the column's name says that it is another.
 func (m *matcher) match(inTable *column.Field, path column.Path, id int) *column.Field {
+	if m.declared != nil {
+		return m.matchDeclared(inTable, path, id)
+	}
 	name := path.Field().Name
 	bearers := m.names.Bearers(inTable.ID, name)
 	var filled, meant *column.Field

@@ -27,6 +27,8 @@ const (
 	retiredEntries
 	copiesByFooters
 	copiesByValues
+	vectors
+	declaredColumns
 	snapshotTotals
 
 	// From here on, what could not be compared.
@@ -64,6 +66,8 @@ var wordings = [topics]string{
 	retiredEntries:     "footers against the entries from before compaction: %s",
 	copiesByFooters:    "copies against their originals by version, rows, and the null counts and bounds that both footers have: %s of the source",
 	copiesByValues:     "copies against their originals by a checksum of each column's values: %s of the source",
+	vectors:            "deletion vectors, byte for byte: %s",
+	declaredColumns:    "the table's columns against the source's schema: %s",
 	snapshotTotals:     "the totals in the snapshot and its manifest list: %s in the table",
 
 	lateFiles:          "files newer than as_of: %s",

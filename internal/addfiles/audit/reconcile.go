@@ -116,7 +116,7 @@ func (t *tableAudit) addMoved(ctx context.Context, moved spill.Run[movedFile], i
 }
 
 func (t *tableAudit) evidenceOfMoved(f *movedFile, stats *inspect.StatsReader) (*evidence, error) {
-	if f.entry.IsCopied() || f.entry.Path == "" && t.Converts {
+	if f.entry.IsCopied() || f.Vector != nil || f.entry.Path == "" && t.Converts {
 		return t.evidenceOfCopy(&f.File, stats)
 	}
 	e, _, err := t.evidenceOf(&f.File, stats)

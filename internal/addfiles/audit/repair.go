@@ -38,7 +38,7 @@ func (a *Auditor) Repairs(ctx context.Context, space *spill.Space, in Input) (fo
 	t := a.start(scratch, in)
 	defer t.scratch.Release()
 	t.repairs = &repairs{all: spill.NewSorter[verify.Repair](space)}
-	if t.shape, err = shapeOf(in.Table.Metadata()); err != nil {
+	if err := t.takeShape(); err != nil {
 		return found, err
 	}
 	t.shape.onlyExactBounds = in.OnlyExactBounds

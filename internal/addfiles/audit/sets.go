@@ -122,6 +122,8 @@ func (t *tableAudit) compareLive(f *inspect.File, e *diff.Entry, live *spill.Sor
 		t.add(f.Path, isMissing)
 	case f.IsKnown() && f.Size != e.Size:
 		t.add(f.Path, resized(f.Size, e.Size))
+	case f.IsKnown() && f.Vector.ID() != e.Vector.ID:
+		t.add(f.Path, otherDeletes)
 	case problem != nil && (problem.Code == finding.UnsupportedType || problem.Code == finding.EncryptedFile):
 		t.count(undecoded, 1)
 	case problem != nil:
@@ -141,7 +143,7 @@ var (
 func (t *tableAudit) mayHaveMoved(f *inspect.File, earlier []diff.Entry) (moved movedFile, may bool) {
 	moved.File = *f
 	for _, e := range earlier {
-		if !e.IsWithdrawn() && (moved.entry.Path == "" || e.Describes(f.Size, f.Hash())) {
+		if !e.IsWithdrawn() && (moved.entry.Path == "" || e.Describes(&f.File.File)) {
 			moved.entry = e.File
 		}
 	}
@@ -149,7 +151,7 @@ func (t *tableAudit) mayHaveMoved(f *inspect.File, earlier []diff.Entry) (moved 
 	switch problem := t.problemOf(f, moved.entry.IsCopied()); {
 	case problem != nil:
 		t.find(f.Path, FileUnreadable, "%s", problem.Cause)
-	case f.Facts.Rows == 0:
+	case f.Rows() == 0:
 	case moved.entry.Path == "" && (withdrawn || t.shape.wholeHistory):
 		t.add(f.Path, notInTable)
 	case moved.entry.Path != "" && (moved.entry.Fate == history.Deleted || moved.entry.Fate == history.Rewritten):

@@ -10,6 +10,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/verify"
 )
@@ -27,6 +28,8 @@ type shape struct {
 	// mapping is nil if the table has none that can be read.
 	mapping     []iceberg.MappedField
 	mappingText string
+	// declared is the table as its source would have it, or nil.
+	declared *evolve.Declared
 	// specs lacks those that cannot be computed.
 	specs map[int]*spec
 	// filled has the ids of the columns that need not read as null in a file that lacks them.

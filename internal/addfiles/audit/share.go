@@ -103,7 +103,7 @@ func (s *shape) shareOfEntry(c *claim) share {
 }
 
 func (s *shape) shareOfFile(e *evidence) share {
-	out := share{path: e.path, rows: e.facts.Rows, columns: make([]tally, len(s.leaves))}
+	out := share{path: e.path, rows: e.facts.Rows - e.deleted, columns: make([]tally, len(s.leaves))}
 	if e.facts.Format != format.Parquet {
 		return out
 	}

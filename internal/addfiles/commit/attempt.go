@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapsh
 	}
 	snapshotID = c.plan.SnapshotID
 	sent := assumed{schema: ch.schema, spec: c.plan.Shape.Spec.ToIceberg(), mapping: c.plan.Shape.Mapping}
-	if c.plan.Additions.Len() > 0 || c.removes() || c.repairs() {
+	if c.plan.Additions.Len() > 0 || c.removes() || c.repairs() || c.plan.Edition.Version != "" {
 		if err := c.addSnapshot(ctx, ch); err != nil {
 			return 0, err
 		}
@@ -61,7 +62,7 @@ func (c *Committer) attempt(ctx context.Context, current *catalog.Table) (snapsh
 		return 0, err
 	}
 	c.draft = nil
-	if err := sent.checkAnswer(committed); err != nil {
+	if err := cmp.Or(sent.checkAnswer(committed), checkReserved(committed, c.plan.Shape)); err != nil {
 		return 0, err
 	}
 	return snapshotID, nil
@@ -129,7 +130,7 @@ func (c *Committer) alteration(current *catalog.Table) (*change, error) {
 			return nil, err
 		}
 	}
-	ch.shapeOnly = c.Catalog.Traits().WritesMetadata && !isNumberedPlainly(shape.Root, base.LastColumnID())
+	ch.shapeOnly = c.Catalog.Traits().WritesMetadata && (!isNumberedPlainly(shape.Root, base.LastColumnID()) || addsBelow(shape.Changes, base.LastColumnID()))
 	if ch.shapeOnly {
 		return ch, nil
 	}
@@ -142,7 +143,7 @@ func (c *Committer) alteration(current *catalog.Table) (*change, error) {
 	for _, s := range shape.Settings {
 		ch.updates = append(ch.updates, table.NewSetPropertiesUpdate(iceberg.Properties{s.Key: s.Value}))
 	}
-	return ch, nil
+	return ch, ch.declare(base, shape)
 }
 
 // evolve makes root the current schema. The snapshot names its id, and so does the update: a catalog

@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/cache"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/retry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
@@ -27,9 +28,10 @@ const (
 // Options are what the commits of all tables share.
 type Options struct {
 	Catalog *catalog.Catalog
-	// Lake has the files that are to be copied.
-	Lake    store.Opener
-	Copying CopyBudget
+	// Lake has the files that are to be copied, and the deletion vectors.
+	Lake     store.Opener
+	Redactor finding.Redactor
+	Copying  CopyBudget
 	// Listings is told the content of each new manifest, which spares the next plan reading it.
 	Listings cache.Dir
 	// Space is where removals and paths are sorted.

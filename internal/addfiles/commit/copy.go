@@ -36,8 +36,9 @@ func NewCopyBudget() CopyBudget { return CopyBudget{semaphore.NewWeighted(2 * co
 
 // copier puts the copies of one commit in its table's location.
 type copier struct {
-	lake   store.Opener
-	target *catalog.Table
+	lake     store.Opener
+	redactor finding.Redactor
+	target   *catalog.Table
 	// readsValues is set if the metrics that a copy's footer lacks are to come from its values.
 	readsValues bool
 	schemas     detect.Schemas
@@ -54,7 +55,7 @@ func (c *Committer) withCopies(ctx context.Context, space *spill.Space, target *
 		return c.plan.Additions, nil
 	}
 	k := &copier{
-		lake: c.Lake, target: target, readsValues: c.plan.Evidence.Options.ReadData == inspect.Always,
+		lake: c.Lake, redactor: c.Redactor, target: target, readsValues: c.plan.Evidence.Options.ReadData == inspect.Always,
 		binder: c.plan.NewBinder(), stats: spill.NewBlobWriter(space), entries: spill.NewSorter[plan.Addition](space),
 	}
 	pool, running := errgroup.WithContext(ctx)
@@ -125,6 +126,14 @@ func (k *copier) write(ctx context.Context, a *plan.Addition, parts []int) error
 	if err != nil {
 		return err
 	}
+	recipe := a.Copy.Recipe
+	if a.Vector != nil {
+		deleted, problem := a.ReadVector(ctx, k.lake, k.redactor)
+		if problem != nil {
+			return errors.New(problem.Cause)
+		}
+		recipe = recipe.Without(deleted.Deletes)
+	}
 	drafts, into := make([]*catalog.Draft, len(parts)), map[int]io.Writer{}
 	for i, part := range parts {
 		if drafts[i], err = k.target.NewDraft(k.pathOf(a, part)); err != nil {
@@ -133,8 +142,8 @@ func (k *copier) write(ctx context.Context, a *plan.Addition, parts []int) error
 		defer func() { _ = drafts[i].Close() }()
 		into[part] = drafts[i]
 	}
-	err = a.Copy.Recipe.Write(ctx, store.ContentOf(ctx, lake, a.Object()), a.Divisions(), into)
-	if problem := a.Copy.Recipe.ProblemOf(err); problem != nil {
+	err = recipe.Write(ctx, store.ContentOf(ctx, lake, a.Object()), a.Divisions(), into)
+	if problem := recipe.ProblemOf(err); problem != nil {
 		return errors.New(problem.Message())
 	}
 	for i := 0; i < len(drafts) && err == nil; i++ {

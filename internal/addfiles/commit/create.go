@@ -43,10 +43,14 @@ func (c *Committer) creation(ctx context.Context) (*change, error) {
 	if chosen := staged.Table.Metadata().Location(); blueprint.Location != "" && !plan.SameFolder(blueprint.Location, chosen) {
 		return nil, fmt.Errorf("the catalog would put it at %s and not at %s; remove table_location to accept that", chosen, blueprint.Location)
 	}
-	return &change{
+	ch := &change{
 		target: staged.Table, schema: schema, shapeOnly: !staged.Certain,
 		requirements: []table.Requirement{table.AssertCreate()}, updates: staged.Updates,
-	}, nil
+	}
+	if ch.shapeOnly {
+		return ch, nil
+	}
+	return ch, ch.declare(nil, shape)
 }
 
 // createEmpty is for a catalog that cannot stage. It numbers the columns anew, which files with embedded ids may not survive.

@@ -13,17 +13,19 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// eachDanglingDelete visits the deletion vectors and position delete files that are about one data file, which the plan removes.
+// eachDanglingDelete visits the deletion vectors and position delete files that are about one data file, which the plan removes or adds.
+// An engine may have left one behind when it retired that file, and Java fails on a vector that is older than its file.
 // Each has that file's path, and its own manifest.
 func (c *Committer) eachDanglingDelete(ctx context.Context, space *spill.Space, inherited []iceberg.ManifestFile, visit func(*plan.Removal) error) error {
 	deletes, err := c.pathsIn(ctx, space, inherited, iceberg.ManifestContentDeletes, func(e *manifest.Live) []byte { return e.About })
 	if err != nil {
 		return err
 	}
+	additions := c.plan.Additions.Lookup()
 	dangling, err := spill.Write(space, func(add func(plan.Removal) error) error {
 		return spill.Join(deletes, c.plan.Removals, func(d *plan.Removal, removals []plan.Removal) error {
-			if len(removals) == 0 {
-				return nil
+			if added, err := additions.Find(d.Key()); err != nil || len(removals)+len(added) == 0 {
+				return err
 			}
 			return add(*d)
 		})

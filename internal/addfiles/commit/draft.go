@@ -45,9 +45,11 @@ type draft struct {
 	target     *catalog.Table
 	encoder    *manifest.Encoder
 	added      []iceberg.ManifestFile
-	// files and bytes are what those name. A copy has another size than its original, and may be one of several.
-	files, bytes atomic.Int64
-	attempts     int
+	// files, rows and bytes are what those name. A copy has another size than its original, and may be one of several.
+	files, rows, bytes atomic.Int64
+	// vectors counts the deletion vectors among them, and deletedRows the rows that those delete.
+	vectors, deletedRows int64
+	attempts             int
 	// parent is the snapshot that the last attempt built on, or 0.
 	parent int64
 	// assumed is what the manifests take the table to be.
@@ -94,20 +96,23 @@ func (c *Committer) prepareDraft(ctx context.Context, ch *change) error {
 	// Equal shares keep all cores busy to the end.
 	count := (additions.Len() + filesPerManifest - 1) / filesPerManifest
 	written := make([][]iceberg.ManifestFile, count)
-	pool, ctx := errgroup.WithContext(ctx)
+	pool, running := errgroup.WithContext(ctx)
 	pool.SetLimit(cap(encoders))
 	for i := range count {
 		share := additions.Slice(i*additions.Len()/count, (i+1)*additions.Len()/count)
 		pool.Go(finding.Guarded(func() (err error) {
 			encoders <- struct{}{}
 			defer func() { <-encoders }()
-			written[i], err = c.writeAdded(ctx, share, bare)
+			written[i], err = c.writeAdded(running, share, bare)
 			return err
 		}))
 	}
 	err = pool.Wait()
 	d.added = slices.Concat(written...)
-	return err
+	if err != nil || c.plan.Vectors.Files == 0 {
+		return err
+	}
+	return c.writeVectors(ctx, additions, bare)
 }
 
 func (c *Committer) targetSize() int {
@@ -129,6 +134,7 @@ func (c *Committer) writeAdded(ctx context.Context, additions spill.Run[plan.Add
 			}
 			taken++
 			d.bytes.Add(next.Size)
+			d.rows.Add(next.Facts.Rows)
 		}
 		file, err := c.store(ctx, w, carriableMark, &d.own)
 		if err != nil {

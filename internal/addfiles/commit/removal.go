@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/manifest"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
@@ -29,7 +30,7 @@ func (c *Committer) removes() bool { return c.plan.Removals.Len() > 0 || c.plan.
 
 // remove writes anew those of the parent's manifests that lose an entry or are repaired, and returns them and the others.
 func (c *Committer) remove(ctx context.Context, inherited []iceberg.ManifestFile, removed *tally) (rewritten, untouched []iceberg.ManifestFile, err error) {
-	if !c.removes() && !c.repairs() {
+	if !c.removes() && !c.repairs() && c.plan.Edition.Version == "" {
 		return nil, inherited, nil
 	}
 	space := c.Space.Scratch()
@@ -81,7 +82,7 @@ func (c *Committer) cutsByManifest(ctx context.Context, space *spill.Space, inhe
 			counts[r.Manifest.FilePath()]++
 			return add(cut{*r})
 		}
-		if err := c.plan.Removals.Each(take); err != nil || c.plan.RemovesDeleteFiles || c.plan.Removals.Len() == 0 {
+		if err := c.plan.Removals.Each(take); err != nil || c.plan.Removals.Len() == 0 && c.plan.Edition.Version == "" {
 			return err
 		}
 		return c.eachDanglingDelete(ctx, space, inherited, take)
@@ -131,7 +132,7 @@ func (c *Committer) rewrite(ctx context.Context, m iceberg.ManifestFile, encoded
 	// A file that was added twice in one snapshot has two like entries, and each cut takes one.
 	pending := make(map[entryKey][]manifest.Fate, cuts.Len())
 	err := cuts.Each(func(r *cut) error {
-		key, fate := entryKey{path: r.Path, partition: r.Partition, size: r.Size, rows: r.Rows, addedBy: r.AddedBy}, manifest.Delete
+		key, fate := entryKey{path: r.Path, partition: r.Partition, size: r.Size, rows: r.StoredRows(), addedBy: r.AddedBy}, manifest.Delete
 		if r.Unmarked {
 			fate = manifest.Omit
 		}
@@ -146,15 +147,15 @@ func (c *Committer) rewrite(ctx context.Context, m iceberg.ManifestFile, encoded
 		key := entryKey{path: string(e.About)}
 		if e.Content == manifest.Data {
 			key = entryKey{path: string(e.Path), partition: string(e.Partition), size: e.Size, rows: e.Rows, addedBy: e.SnapshotID}
-		} else if c.plan.RemovesDeleteFiles {
+		}
+		switch fates := pending[key]; {
+		case len(fates) > 0:
+			pending[key] = fates[1:]
+			return fates[0]
+		case e.Content != manifest.Data && c.plan.RemovesDeleteFiles && history.VectorID(string(e.Path)) == 0:
 			return manifest.Delete
 		}
-		fates := pending[key]
-		if len(fates) == 0 {
-			return manifest.Keep
-		}
-		pending[key] = fates[1:]
-		return fates[0]
+		return manifest.Keep
 	}
 	d := c.draft
 	rewritten, err := d.encoder.Rewrite(d.snapshotID, m, encoded, func(e *manifest.Live) manifest.Fate {

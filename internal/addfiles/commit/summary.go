@@ -73,16 +73,17 @@ func (c *Committer) summary(parent *table.Snapshot, removed *tally) (*table.Summ
 	}
 	set("removed-position-delete-files", removed.files[manifest.PositionDeletes])
 	set("removed-equality-delete-files", removed.files[manifest.EqualityDeletes])
+	set("added-dvs", c.draft.vectors)
 	set("removed-dvs", removed.files[manifest.DeletionVector])
 	for _, figure := range []struct {
 		what, verb     string
 		added, removed int64
 	}{
 		{"data-files", "deleted", c.draft.files.Load(), removed.files[manifest.Data]},
-		{"records", "deleted", c.plan.Added.Rows, removed.rows[manifest.Data]},
+		{"records", "deleted", c.draft.rows.Load(), removed.rows[manifest.Data]},
 		{"files-size", "removed", c.draft.bytes.Load(), removed.bytes},
-		{"delete-files", "removed", 0, removed.deleteFiles()},
-		{"position-deletes", "removed", 0, removed.rows[manifest.PositionDeletes] + removed.rows[manifest.DeletionVector]},
+		{"delete-files", "removed", c.draft.vectors, removed.deleteFiles()},
+		{"position-deletes", "removed", c.draft.deletedRows, removed.rows[manifest.PositionDeletes] + removed.rows[manifest.DeletionVector]},
 		{"equality-deletes", "removed", 0, removed.rows[manifest.EqualityDeletes]},
 	} {
 		set("added-"+figure.what, figure.added)
@@ -97,10 +98,10 @@ func (c *Committer) summary(parent *table.Snapshot, removed *tally) (*table.Summ
 
 func (c *Committer) operation(removed *tally) table.Operation {
 	switch {
-	case c.plan.Additions.Len() == 0 && !c.removes():
+	case c.plan.Additions.Len() == 0 && !c.removes() && c.repairs():
 		// A repair changes no row, as a rewrite of the manifests does not.
 		return table.OpReplace
-	case removed.files[manifest.Data]+removed.deleteFiles() == 0:
+	case removed.files[manifest.Data]+removed.deleteFiles()+c.draft.vectors == 0:
 		return table.OpAppend
 	// Without their delete files, rows of the files that stay may come back.
 	case c.plan.Additions.Len() > 0 || c.plan.RemovesDeleteFiles && removed.deleteFiles() > 0:

@@ -20,6 +20,15 @@ type Recipe struct {
 	Schema *format.Schema
 	steps  []step
 	key    string
+	// deletes is nil if the copy has all rows.
+	deletes func(position int64) bool
+}
+
+// Without returns a recipe for one file, whose Write leaves out the rows at some positions.
+func (r *Recipe) Without(deletes func(position int64) bool) *Recipe {
+	without := *r
+	without.deletes = deletes
+	return &without
 }
 
 // step is what becomes of one leaf.

@@ -59,6 +59,8 @@ type writing struct {
 	outputs map[uint16]*output
 	// held is about the size of the row groups in the making.
 	held int64
+	// position is that of the next row in the original.
+	position int64
 }
 
 func (w *writing) copyFile(ctx context.Context, root *schema.GroupNode) (err error) {
@@ -122,6 +124,9 @@ func (w *writing) copyWindow(columns []*copier, rows int) (err error) {
 			return err
 		}
 	}
+	if w.deletes != nil {
+		partOf = w.withoutDeleted(partOf, rows)
+	}
 	for _, part := range partOf {
 		if out := w.outputs[part]; out != nil && out.group == nil {
 			if out.group, err = out.file.AppendBufferedRowGroupChecked(); err != nil {
@@ -135,7 +140,7 @@ func (w *writing) copyWindow(columns []*copier, rows int) (err error) {
 	for i, c := range columns {
 		pool.Go(func() error {
 			errs[i] = guarded(func() error {
-				if w.divider == nil {
+				if w.divider == nil && w.deletes == nil {
 					return c.copyWhole(rows, w.outputs[0])
 				}
 				return c.copyDivided(partOf, w.outputs)
@@ -145,6 +150,20 @@ func (w *writing) copyWindow(columns []*copier, rows int) (err error) {
 	}
 	_ = pool.Wait() // Each column keeps its own error, so that the first is always the same.
 	return cmp.Or(errs...)
+}
+
+// withoutDeleted gives the deleted ones among the next rows a part that has no output.
+func (w *writing) withoutDeleted(partOf []uint16, rows int) []uint16 {
+	if w.divider == nil {
+		partOf = make([]uint16, rows)
+	}
+	for row := range partOf {
+		if w.deletes(w.position + int64(row)) {
+			partOf[row] = MostParts
+		}
+	}
+	w.position += int64(rows)
+	return partOf
 }
 
 func (w *writing) flush() error {

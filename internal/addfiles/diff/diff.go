@@ -19,6 +19,8 @@ type Input struct {
 	// TableLocation holds the files that engines write for the table.
 	TableLocation string
 	Admission     Admission
+	// IsMoved, if set, reports whether the source gives a file other partition values than its entry has.
+	IsMoved func(*source.File, *history.File) bool
 }
 
 // Admission says which files a run takes up. The zero Admission takes all.
@@ -28,6 +30,17 @@ type Admission struct {
 	Admits func(table, path string) bool
 	// Releases, if set, is asked about the ID of each live entry that is to leave its table. It must be pure.
 	Releases func(table, entry string) bool
+}
+
+// For returns the admission of one table. The files of a log's version belong together, so only a review that is being applied leaves any out.
+func (a Admission) For(t source.Table) Admission {
+	if t.Edition().Version == "" {
+		return a
+	}
+	if a.AsOf = (source.Cutoff{}); a.Releases == nil {
+		a.Admits = nil
+	}
+	return a
 }
 
 // StateOf returns New, Late or Unadmitted for a file that a table lacks.
@@ -96,7 +109,7 @@ func Compare(space *spill.Space, in Input) (Diff, error) {
 				return err
 			}
 			c.diff.Unmatched -= len(live) + len(retired)
-			f := classify(listed, live, retired)
+			f := c.classify(listed, live, retired)
 			if f.State == New {
 				f.State = in.Admission.StateOf(in.Source.Name, listed)
 			}
@@ -193,25 +206,32 @@ func (c *comparison) recordOf(trace source.Trace) source.File {
 }
 
 // classify gives the same answer in whatever order the entries come.
-func classify(listed *source.File, live, retired []Entry) File {
+func (c *comparison) classify(listed *source.File, live, retired []Entry) File {
 	f, reused := File{File: *listed}, false
 	for i := range live {
-		f.weigh(&live[i].File, stateBy(listed, &live[i].File, true))
+		e := &live[i].File
+		f.IsMoved = f.IsMoved || c.isMoved(listed, e)
+		f.weigh(e, stateBy(listed, e, true, f.IsMoved))
 	}
 	for i := range retired {
 		e := &retired[i].File
 		if !e.IsWithdrawn() || e.IsDeleteFile {
-			f.weigh(e, stateBy(listed, e, false))
+			f.IsMoved = f.IsMoved || len(live) == 0 && c.isMoved(listed, e)
+			f.weigh(e, stateBy(listed, e, false, f.IsMoved))
 			reused = true
 		}
 		f.Cleared = f.Cleared || e.Fate == history.Withdrawn
 	}
-	if f.State == Unchanged && len(live) == 1 && len(retired) == 0 {
+	if f.State == Unchanged && len(live) == 1 && len(retired) == 0 && !live[0].Vector.IsRetired {
 		f.Tag = history.TagOf(live[0].AddedBy)
 	}
 	f.PathReused = f.State == New && reused
 	f.Cleared = f.State == New && f.Cleared && !reused
 	return f
+}
+
+func (c *comparison) isMoved(listed *source.File, e *history.File) bool {
+	return c.IsMoved != nil && listed.IsKnown() && !e.IsDeleteFile && c.IsMoved(listed, e)
 }
 
 func (f *File) weigh(e *history.File, state FileState) {
@@ -223,8 +243,8 @@ func (f *File) weigh(e *history.File, state FileState) {
 // precedence ranks what several entries may say of one file.
 var precedence = [...]int{New: 0, Retired: 1, Duplicate: 2, Unchanged: 3, Changed: 4, Gone: 5}
 
-func stateBy(f *source.File, e *history.File, live bool) FileState {
-	resized := f.IsKnown() && (f.Size != e.Size || e.IsCopied() && !e.Describes(f.Size, f.Hash()))
+func stateBy(f *source.File, e *history.File, live, isMoved bool) FileState {
+	resized := f.IsKnown() && (isMoved || !e.Describes(f))
 	switch {
 	case live && f.Problem != nil && f.Problem.Code == finding.FileNotFound:
 		return Gone

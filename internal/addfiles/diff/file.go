@@ -18,7 +18,7 @@ const (
 	New FileState = iota
 	// Unchanged is a live file against which nothing speaks. The source may have been unable to look at it.
 	Unchanged
-	// Changed is a live file that has another size than its entry, or whose Problem says what else differs.
+	// Changed is a live file that has another size, vector or partition than its entry, or whose Problem says what else differs.
 	Changed
 	// Gone is a live file that the source is known not to have any more.
 	Gone
@@ -45,6 +45,8 @@ type File struct {
 	RegisteredSize, RegisteredRows int64
 	// IsCopied is set if that entry is of a copy.
 	IsCopied bool
+	// IsMoved is set if the source has put the file into another partition than that entry's.
+	IsMoved bool
 	// PathReused is set for a new file if the table once had one of this path and another size.
 	PathReused bool
 	// Cleared is set for a new file if it is known that the table will have its rows only once.
@@ -60,6 +62,7 @@ func (f *File) Transcode(c *spill.Coder) {
 	c.Int(&f.RegisteredSize)
 	c.Int(&f.RegisteredRows)
 	c.Bool(&f.IsCopied)
+	c.Bool(&f.IsMoved)
 	c.Bool(&f.PathReused)
 	c.Bool(&f.Cleared)
 	f.Tag.Transcode(c)

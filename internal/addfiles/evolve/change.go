@@ -21,10 +21,18 @@ const (
 	Rename
 	// Unite drops a column whose name becomes another's. No file needs it either.
 	Unite
+	// Drop, Comment and Move follow a source that declares its columns, as Rename may.
+	Drop
+	Comment
+	Move
+	// Actions is their number.
+	Actions
 )
 
 // String is the verb that a report uses.
-func (a Action) String() string { return [...]string{"add", "relax", "promote", "rename", "unite"}[a] }
+func (a Action) String() string {
+	return [...]string{"add", "relax", "promote", "rename", "unite", "drop", "comment", "move"}[a]
+}
 
 // Option is the value of schema_evolution that allows the action.
 func (a Action) Option() string {
@@ -52,6 +60,12 @@ func (c Change) String() string {
 		return fmt.Sprintf("rename %s to %s", c.FormerName, c.Path)
 	case Unite:
 		return fmt.Sprintf("drop %s, whose values go to %s", c.FormerName, c.Path)
+	case Drop:
+		return fmt.Sprintf("drop %s", c.Path)
+	case Comment:
+		return fmt.Sprintf("comment on %s: %q", c.Path, f.Doc)
+	case Move:
+		return fmt.Sprintf("move %s and other columns into the source's order", c.Path)
 	default:
 		return fmt.Sprintf("promote %s %s to %s", c.Path, c.From, f.Type)
 	}
@@ -85,6 +99,23 @@ func (t *Target) diff(parent *column.Field, above column.Path, changes []Change)
 	return changes
 }
 
+// Forbids says why the options rule out a change that a source declares, or "". Without add_columns, no column is renamed or dropped either.
+func (t *Target) Forbids(c Change) string {
+	needs := map[Action]Action{Add: Add, Rename: Add, Drop: Add, Relax: Relax, Promote: Promote}
+	action, isGuarded := needs[c.Action]
+	switch id := c.Path.Field().ID; {
+	case (c.Action == Relax || c.Action == Drop) && t.locked[id] != "":
+		return t.locked[id]
+	case isGuarded && !t.options.allows(action):
+		return "schema_evolution lacks " + action.Option()
+	}
+	return ""
+}
+
+func (o Options) allows(a Action) bool {
+	return [...]bool{Add: o.Add, Relax: o.Relax, Promote: o.Promote}[a]
+}
+
 // refusal says why a change may not be made, or "".
 func (m *merger) refusal(c Change) string {
 	f := c.Path.Field()
@@ -93,13 +124,12 @@ func (m *merger) refusal(c Change) string {
 		Relax:   "is required in the table, but " + m.relaxedBecause[f.ID],
 		Promote: fmt.Sprintf("is %s, but %s in the table", f.Type, c.From),
 	}[c.Action]
-	allowed := [...]bool{Add: m.options.Add, Relax: m.options.Relax, Promote: m.options.Promote}[c.Action]
 	switch {
 	case c.Path.InMapKey():
 		what += ", and a map's key cannot change"
 	case c.Action == Relax && m.locked[f.ID] != "":
 		what += ", and " + m.locked[f.ID]
-	case !allowed:
+	case !m.options.allows(c.Action):
 		what += ", and schema_evolution lacks " + c.Action.Option()
 		if c.Action == Add {
 			m.cures = append(m.cures, finding.Advice{Topic: "New columns that schema_evolution does not allow", Cure: finding.Ignoring(c.Path.String()), If: Unwanted})

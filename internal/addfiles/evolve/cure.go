@@ -67,13 +67,17 @@ func (m *merger) fixedType(f *column.Field, path column.Path) (column.Type, bool
 	if f.Type.CastsTo(t) && file.Natives == nil {
 		fault.advice.Cure = finding.Copying
 	}
-	m.reject(path, fault, "is %s, but %s in column_types", f.Type, t)
+	where := "column_types"
+	if m.table.IsDeclared {
+		where, fault.advice.Topic = "the source's schema", "Files have other types than their source declares"
+	}
+	m.reject(path, fault, "is %s, but %s in %s", f.Type, t, where)
 	return f.Type, false
 }
 
 // checkStoredName guards the files that hold a dropped or ignored column under a name which is now to lead to another.
 func (m *merger) checkStoredName(parent int, f *column.Field, path column.Path) {
-	if stored := m.group.Schema.StoredName(f); stored != f.Name && m.droppedAs(parent, stored) != nil {
+	if stored := m.group.Schema.StoredName(f); stored != f.Name && !m.table.IsDeclared && m.droppedAs(parent, stored) != nil {
 		m.reject(path, ownFault, "is named %q in the files, and files in the table may still hold a dropped or ignored column of that name", stored)
 	}
 }

@@ -16,6 +16,9 @@ func MappingFor(root *column.Field, current string) string {
 
 // mappingFor returns the table's name mapping if that is healthy for the schema root, and a rebuilt one otherwise.
 func (t *Table) mappingFor(root *column.Field) string {
+	if t.IsDeclared {
+		return t.Mapping
+	}
 	if parsed, ok := parseMapping(t.Mapping); ok && wellFormed(parsed, map[int]bool{}) && covers(parsed, root) && t.Unmapped() == nil {
 		return t.Mapping
 	}

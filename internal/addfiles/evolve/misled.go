@@ -1,6 +1,8 @@
 package evolve
 
 import (
+	"slices"
+
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
@@ -37,7 +39,13 @@ func (t *Target) named(inTable map[*column.Field]*column.Field, above column.Pat
 	if parent == nil {
 		return nil
 	}
-	return t.siblingsOf(parent).byName[name]
+	if !t.table.IsDeclared {
+		return t.siblingsOf(parent).byName[name]
+	}
+	if i := slices.IndexFunc(parent.Children, func(c *column.Field) bool { return t.Maps(parent, c, name) }); i >= 0 {
+		return parent.Children[i]
+	}
+	return nil
 }
 
 // wouldRead is false for a struct, or a list of them, of which the table has only other fields.

@@ -50,6 +50,9 @@ func (m *merger) checkRevival(parent int, path column.Path) bool {
 // Revives reports whether a change adds a column under the name of a dropped one.
 // Files registered before the drop still hold it, and the name mapping will show their values again.
 func (t *Target) Revives(c Change) bool {
+	if t.table.IsDeclared {
+		return false
+	}
 	parent := column.NoID
 	if len(c.Path) > 1 {
 		parent = c.Path[len(c.Path)-2].ID
@@ -69,7 +72,7 @@ func (t *Target) HasForgottenColumns() bool {
 		}
 	}
 	// A table that kept the ids of its files has gaps among them, but none at the end.
-	return t.table.Mapping != "" && (highest < t.table.LastColumnID || t.table.SkipsSchemas && len(known) < t.table.LastColumnID)
+	return t.table.Mapping != "" && !t.table.IsDeclared && (highest < t.table.LastColumnID || t.table.SkipsSchemas && len(known) < t.table.LastColumnID)
 }
 
 // Reuse is a name that a live column once had, and that the name mapping gives to another.
@@ -82,6 +85,9 @@ type Reuse struct {
 
 // Reuses lists the names under which files written before a rename are read into the wrong column.
 func (t *Target) Reuses() (reuses []Reuse) {
+	if t.table.IsDeclared {
+		return nil
+	}
 	for path := range t.table.Root.Walk() {
 		parent := t.table.Root
 		if len(path) > 1 {

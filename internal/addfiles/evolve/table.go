@@ -25,6 +25,9 @@ type Table struct {
 	PartitionNames []string
 	// Mapping is the name mapping's JSON, or "".
 	Mapping string
+	// Given are the columns that a source declared at our last commit. IsDeclared is set for a table that Declare made, whose Mapping is exact.
+	Given      IDs
+	IsDeclared bool
 }
 
 // TableOf reads a table's metadata.
@@ -33,7 +36,7 @@ func TableOf(metadata table.Metadata) (*Table, error) {
 	schemas := slices.SortedFunc(slices.Values(metadata.Schemas()), func(a, b *iceberg.Schema) int { return cmp.Compare(b.ID, a.ID) })
 	t := &Table{
 		LastColumnID: metadata.LastColumnID(), Identifiers: current.IdentifierFieldIDs, Mapping: metadata.Properties()[table.DefaultNameMappingKey],
-		SkipsSchemas: schemas[0].ID >= len(schemas), InSnapshots: map[int]string{},
+		SkipsSchemas: schemas[0].ID >= len(schemas), InSnapshots: map[int]string{}, Given: IDs(metadata.Properties()[GivenKey]),
 	}
 	tags := schemasInUse(metadata)
 	for _, schema := range schemas {

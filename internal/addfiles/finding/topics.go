@@ -16,6 +16,7 @@ var WarningTopics = map[WarningCode]string{
 	EngineUntested:       "One of your engines was not tested on such files",
 	ColumnRevived:        "A dropped column comes back with its old values",
 	ColumnRetired:        "A former partition column reads as null",
+	ColumnUndeclared:     "The table has columns that its source lacks",
 	FolderKeyUnused:      "A folder key is in no column",
 	OptionIgnored:        "An argument has no effect",
 	BadConfiguration:     "An argument or a table property looks wrong",

@@ -31,6 +31,7 @@ const (
 	EngineUntested   WarningCode = "engine_untested"
 	ColumnRevived    WarningCode = "column_revived"
 	ColumnRetired    WarningCode = "column_retired"
+	ColumnUndeclared WarningCode = "column_undeclared"
 	FolderKeyUnused  WarningCode = "folder_key_unused"
 	OptionIgnored    WarningCode = "option_ignored"
 	BadConfiguration WarningCode = "bad_configuration"

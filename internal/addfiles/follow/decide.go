@@ -39,7 +39,7 @@ func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error)
 	}
 	defer d.scratch.Release()
 	for _, step := range []func() error{
-		func() error { return d.takeAnswers(answers) }, d.weigh, d.chooseRebuilds, d.chooseChanges, d.holdFolders,
+		func() error { return d.takeAnswers(answers) }, d.weigh, d.chooseRebuilds, d.chooseChanges, d.keepToTheLog, d.holdFolders,
 		func() error { return d.holdCopies(q.lookalikes, answers.Copies) }, d.holdPredecessors, d.restate,
 	} {
 		if err := step(); err != nil {
@@ -49,7 +49,7 @@ func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error)
 	if d.out.Refusal != nil && d.in.Mode != Append {
 		return q.refused(space, answers, d.out.Refusal)
 	}
-	d.out.Repartitions = d.in.Repartitions
+	d.out.Repartitions, d.out.IsShared = d.in.Repartitions, d.isShared()
 	d.conclude()
 	return d.out, nil
 }
@@ -174,7 +174,7 @@ func (d *decider) wantsOut(it *item) bool {
 	case it.standing == unnamed:
 		return it.own || d.in.Mode == Overwrite
 	case it.standing == named:
-		return it.twice || d.in.Repartitions
+		return it.twice || d.in.Repartitions || d.in.Mode == Overwrite && it.Vector.IsRetired
 	}
 	return it.isDropped() || d.in.Repartitions
 }

@@ -20,6 +20,8 @@ type Decision struct {
 	IsWhole bool
 	// Repartitions is set if every file is added again, for another partition spec.
 	Repartitions bool
+	// IsShared is set if another source feeds the table too.
+	IsShared bool
 	// Holds keep new files out. Waits also stop the changes.
 	Holds, Waits Holds
 	// Refusal keeps the table from any commit.

@@ -110,6 +110,10 @@ func (s *survey) judgeLoss(p past, found history.Digest, whole *census) (_ past,
 
 // isSpared reports whether no expiry can have deleted the files.
 func (s *survey) isSpared(p past) bool {
+	if s.in.followsLog() {
+		// A log would still name them.
+		return true
+	}
 	if s.isAmongOrphans && CollectsGarbage(s.in.Metadata.Properties()) {
 		return false
 	}

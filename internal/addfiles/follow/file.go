@@ -75,7 +75,7 @@ func standingOf(f *diff.File, it *item, note Note) standing {
 		return unexamined
 	case !f.IsKnown():
 		return unseen
-	case !it.Describes(f.Size, f.Hash()), note.Difference != "", !it.live && f.Size == f.RegisteredSize && it.Rows != f.RegisteredRows:
+	case !it.Describes(&f.File), f.IsMoved, note.Difference != "", !it.live && f.Size == f.RegisteredSize && it.Rows != f.RegisteredRows:
 		return changed
 	}
 	return named

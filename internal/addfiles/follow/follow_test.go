@@ -50,7 +50,7 @@ func TestWhichSourceOfATableAResourceIs(t *testing.T) {
 
 func TestStoredDigestsKeepTheirValues(t *testing.T) {
 	f := source.File{Path: "s3://lake/a", Version: source.Version{Size: 10, ETag: "e"}}
-	if given, version := digestOf(f.Path, f.Size, 3), versionOf(&f); given.Sum != 1365285708849687536 || version.Sum != 17649123808040536768 {
+	if given, version := digestOf(&f, 3), versionOf(&f); given.Sum != 1365285708849687536 || version.Sum != 17649123808040536768 {
 		t.Errorf("got %d and %d", given.Sum, version.Sum)
 	}
 }

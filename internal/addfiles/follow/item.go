@@ -87,11 +87,16 @@ func (it *item) isDropped() bool {
 	return it.standing == changed || it.standing == gone || it.standing == unnamed
 }
 
-func (it *item) digest() history.Digest { return digestOf(it.Key(), it.Size, it.Rows) }
+func (it *item) digest() history.Digest { return digestOfEntry(&it.Entry) }
 
 // digestOf is a file's share of history.Source.Given. Tables store its values.
-func digestOf(path string, size, rows int64) history.Digest {
-	return history.Digest{Files: 1, Rows: rows, Sum: xxh3.HashStringSeed(path, uint64(size))}
+func digestOf(f *source.File, rows int64) history.Digest {
+	return history.Digest{Files: 1, Rows: rows, Sum: xxh3.HashStringSeed(f.Path, uint64(f.Size)^f.Vector.ID())}
+}
+
+// digestOfEntry is that of the file which an entry describes.
+func digestOfEntry(e *diff.Entry) history.Digest {
+	return history.Digest{Files: 1, Rows: e.Rows, Sum: xxh3.HashStringSeed(e.Key(), uint64(e.Size)^e.Vector.ID)}
 }
 
 // versionOf is a file's share of history.Source.Versions.

@@ -89,7 +89,7 @@ type Gains struct {
 
 // Add takes a file.
 func (g *Gains) Add(f *source.File, rows int64) {
-	g.given, g.versions = g.given.Plus(digestOf(f.Path, f.Size, rows)), g.versions.Plus(versionOf(f))
+	g.given, g.versions = g.given.Plus(digestOf(f, rows)), g.versions.Plus(versionOf(f))
 	g.newest = max(g.newest, f.ModTime)
 }
 
@@ -113,7 +113,7 @@ func (d *Decision) Settle(done spill.Run[Change], isHeld bool, gains Gains) (rec
 	}
 	err = done.Each(func(c *Change) error {
 		if i := record.Index(c.giver); i >= 0 && (c.Leaves || !marks[history.RebuiltAll] || c.giver == own.Tag) {
-			record.Sources[i].Given = record.Sources[i].Given.Minus(digestOf(c.Key(), c.Size, c.Rows))
+			record.Sources[i].Given = record.Sources[i].Given.Minus(digestOfEntry(&c.Entry))
 		}
 		if l.rebuilds[c.Group] && !l.rebuildsAll {
 			marks[history.PartitionMark(l.specID, c.Group)] = true

@@ -38,6 +38,10 @@ func newProvenance(in *Input, lineage history.Lineage) (p *provenance, err error
 	return p, err
 }
 
+func (p *provenance) isShared() bool {
+	return slices.ContainsFunc(p.record.Sources, func(s history.Source) bool { return s.Tag != p.owner.Tag })
+}
+
 // itemOf leaves the standing to its caller. Listed entries have to come first, since they decide about their siblings.
 func (p *provenance) itemOf(e *diff.Entry, live, listed bool) item {
 	it := item{Entry: *e, live: live, listed: listed}

@@ -60,6 +60,8 @@ func Ask(space *spill.Space, in Input) (q Questions, err error) {
 	}
 	p, err := newProvenance(&in, lineage)
 	if err == nil {
+		// Two sources would each give the table their own partitioning in turn.
+		in.Repartitions = in.Repartitions && (in.Mode == Overwrite || !p.isShared())
 		q.survey, err = p.survey(space, spill.Run[Note]{})
 	}
 	if err != nil || unreadable != nil {
@@ -90,7 +92,7 @@ func (p *provenance) survey(space *spill.Space, notes spill.Run[Note]) (s *surve
 			if !s.isPlainlyOrdinary(f) {
 				return true
 			}
-			ordinary = ordinary.Plus(digestOf(f.Path, f.Size, f.RegisteredRows))
+			ordinary = ordinary.Plus(digestOf(&f.File, f.RegisteredRows))
 			s.versions, s.newest = s.versions.Plus(versionOf(&f.File)), max(s.newest, f.ModTime)
 			return false
 		}
@@ -116,9 +118,9 @@ func (s *survey) takeListed(f *diff.File, live, retired []diff.Entry, note Note,
 	case s.isRewritten(f, note):
 		s.rewritten++
 	case unwanted:
-		s.oldUnwanted = s.oldUnwanted.Plus(digestOf(f.Path, f.Size, 0))
+		s.oldUnwanted = s.oldUnwanted.Plus(digestOf(&f.File, 0))
 	default:
-		s.old = s.old.Plus(digestOf(f.Path, f.Size, 0))
+		s.old = s.old.Plus(digestOf(&f.File, 0))
 	}
 	s.stillDiffers = s.stillDiffers || s.onceDiffered(f) && s.isOld(f, retired)
 	if agreesInSize(f) {
@@ -200,7 +202,7 @@ func (s *survey) take(it *item, add func(item) error) error {
 			s.present = s.present.Plus(it.digest())
 		}
 	}
-	if it.live && it.own && it.standing == named && !it.unwanted && !it.twice && !s.in.Repartitions {
+	if it.live && it.own && it.standing == named && !it.unwanted && !it.twice && !it.Vector.IsRetired && !s.in.Repartitions {
 		return nil
 	}
 	return add(*it)

@@ -42,7 +42,7 @@ func (s *survey) choose(want history.Digest, among func(*diff.File, []diff.Entry
 	each := func(visit func(choice)) error {
 		return s.eachFile(func(f *diff.File, _, retired []diff.Entry, _ Note) error {
 			if f.IsKnown() && among(f, retired) {
-				visit(choice{digestOf(f.Path, f.Size, 0), f.ModTime})
+				visit(choice{digestOf(&f.File, 0), f.ModTime})
 			}
 			return nil
 		})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -24,9 +25,9 @@ func (f *File) Copy() location.Copy {
 // IsScattered reports whether the file's rows may lie in any partition, whatever its entry says.
 func (f *File) IsScattered() bool { return f.IsRemnant || f.IsCopied() && f.Copy().Parts > 1 }
 
-// Describes reports whether the entry may be that of a file of this size and version. Only a copy knows its original's version.
-func (f *File) Describes(size int64, version uint64) bool {
-	return f.Size == size && (!f.IsCopied() || f.Copy().Version == version)
+// Describes reports whether the entry may be that of a file as the source has it. Only a copy knows its original's version.
+func (f *File) Describes(listed *source.File) bool {
+	return f.Size == listed.Size && f.Vector.ID == listed.Vector.ID() && (!f.IsCopied() || f.Copy().Version == listed.Hash())
 }
 
 // Stored returns the entries that the table's manifests have for a live file.
@@ -124,6 +125,7 @@ func gather(parts []part, live, retired *spill.Sorter[File]) error {
 func originalOf(first File, copies ...File) File {
 	c := first.Copy()
 	first.Original, first.Size, first.Rows, first.Copies = c.Original, c.Size, c.Rows, copies
+	first.Vector = Vector{ID: c.Vector}
 	if copies != nil {
 		first.Rows = 0
 		for _, f := range copies {

@@ -22,8 +22,10 @@ type Manifest struct{ iceberg.ManifestFile }
 
 // File is a manifest's entry.
 type File struct {
-	Path       string
+	Path string
+	// Rows leave out those that Vector deletes.
 	Size, Rows int64
+	Vector     Vector
 	// IsDeleteFile is set for a file of row deletes.
 	IsDeleteFile bool
 	// Manifest holds the entry.
@@ -47,6 +49,8 @@ type File struct {
 	Marked bool
 	// removal is the position among the ancestors of the snapshot that removed it.
 	removal int64
+	// referenced is set for a vector of ours, until it has become part of that data file's entry.
+	referenced string
 }
 
 // Fate is how a file left its table.
@@ -87,6 +91,8 @@ func (f *File) Transcode(c *spill.Coder) {
 	c.Int(&f.removal)
 	spill.Text(c, &f.Original)
 	c.Bool(&f.IsRemnant)
+	spill.Text(c, &f.referenced)
+	f.Vector.transcode(c)
 	if f.IsCopied() {
 		spill.List(c, &f.Copies, func(c *spill.Coder, stored *File) { stored.Transcode(c) })
 	}

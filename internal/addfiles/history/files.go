@@ -78,8 +78,8 @@ type collector struct {
 	line *line
 	mu   sync.Mutex
 	// earlier has the entries that are not live, of which many are older copies of live ones.
-	live, earlier *spill.Sorter[File]
-	mayHaveCopies bool
+	live, earlier             *spill.Sorter[File]
+	mayHaveCopies, hasVectors bool
 }
 
 func (c *collector) add(listing manifest.Listing, m sighting) error {
@@ -93,6 +93,9 @@ func (c *collector) add(listing manifest.Listing, m sighting) error {
 		}
 		f := File{Path: string(entry.Path), Size: entry.Size, Rows: entry.Rows, IsDeleteFile: deletes, Manifest: m.Manifest, Partition: partition}
 		c.mayHaveCopies = c.mayHaveCopies || strings.Contains(f.Path, location.CopiesFolder)
+		if deletes && VectorID(f.Path) != 0 {
+			f.referenced, c.hasVectors = string(entry.Referenced), true
+		}
 		into, snapshotID := c.earlier, cmp.Or(entry.SnapshotID, m.SnapshotID())
 		switch {
 		case entry.Deleted:
@@ -123,6 +126,9 @@ func (c *collector) finish(space *spill.Space) (files Files, err error) {
 		return Files{}, err
 	}
 	files.Retired, err = c.line.retire(space, earlier, files.Live)
+	if err == nil && c.hasVectors {
+		files, err = files.withVectors(space)
+	}
 	if err != nil || !c.mayHaveCopies {
 		return files, err
 	}

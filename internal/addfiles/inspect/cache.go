@@ -27,7 +27,11 @@ func (in *Inspector) cacheFor(request Request) factsCache {
 }
 
 func keyOf(f *File) cache.Key {
-	return cache.KeyOf(f.Path + "\x00" + f.ETag + f.Revision + "\x00" + strconv.FormatInt(f.Size, 10) + " " + strconv.FormatInt(f.ModTime, 10))
+	revision := f.Revision
+	if f.Vector != nil {
+		revision += " " + strconv.FormatUint(f.Vector.ID(), 16)
+	}
+	return cache.KeyOf(f.Path + "\x00" + f.ETag + revision + "\x00" + strconv.FormatInt(f.Size, 10) + " " + strconv.FormatInt(f.ModTime, 10))
 }
 
 // open returns a look-up that gives no facts for a miss. What it gives is valid until its next call.

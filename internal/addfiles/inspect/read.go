@@ -96,6 +96,11 @@ func (t *reading) read(ctx context.Context, r *reader, f *File) error {
 		if err == nil {
 			f.Facts, err = r.decoder.Read(r, t.tailFor(f.Path))
 		}
+		if err == nil && f.Vector != nil && f.Facts.Schema != nil {
+			if _, problem := f.ReadVector(ctx, t.Stores, t.Redactor); problem != nil {
+				f.Facts = format.Facts{Format: f.Facts.Format, Problem: problem}
+			}
+		}
 		return err
 	})()
 	if ctx.Err() != nil {

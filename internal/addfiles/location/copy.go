@@ -23,12 +23,14 @@ const (
 
 // Copy is all that the path of a corrected copy says. That path is the only record of it, and so is a stored format:
 //
-//	<table>/data/_converted/<scheme>/<the original's path>/<size>-<rows>-<version>-<recipe>-<part>of<parts>.parquet
+//	<table>/data/_converted/<scheme>/<the original's path>/<size>-<rows>-<version>-<recipe>-<part>of<parts>[-<vector>].parquet
 type Copy struct {
 	// Original is a location as a source spells it. Size, Rows and Version are the original's.
 	Original   string
 	Size, Rows int64
 	Version    uint64
+	// Vector is the id of the original's deletion vector, or 0. The copies, and Rows, lack the rows that it deletes.
+	Vector uint64
 	// Recipe stands for the conversion.
 	Recipe uint64
 	// Part counts from 1. An original has several parts if it spans partitions.
@@ -45,7 +47,11 @@ func (c Copy) In(ofTable string) string {
 	for name := range strings.SplitSeq(rest, "/") {
 		path = appendEscaped(append(path, '/'), name)
 	}
-	return string(fmt.Appendf(path, "/%d-%d-%016x-%016x-%dof%d.parquet", c.Size, c.Rows, c.Version, c.Recipe, c.Part, c.Parts))
+	path = fmt.Appendf(path, "/%d-%d-%016x-%016x-%dof%d", c.Size, c.Rows, c.Version, c.Recipe, c.Part, c.Parts)
+	if c.Vector != 0 {
+		path = fmt.Appendf(path, "-%016x", c.Vector)
+	}
+	return string(path) + ".parquet"
 }
 
 // Conversion is the same for all parts that were made of one original in one way.
@@ -81,7 +87,7 @@ func (c Copy) IsTooLong(ofTable string) bool {
 	return len(path) > longestKey
 }
 
-var copyName = regexp.MustCompile(`^(\d{1,18})-(\d{1,18})-([\da-f]{16})-([\da-f]{16})-([1-9]\d{0,5})of([1-9]\d{0,5})\.parquet$`)
+var copyName = regexp.MustCompile(`^(\d{1,18})-(\d{1,18})-([\da-f]{16})-([\da-f]{16})-([1-9]\d{0,5})of([1-9]\d{0,5})(?:-([\da-f]{16}))?\.parquet$`)
 
 // ParseCopy undoes In.
 func ParseCopy(path string) (c Copy, ok bool) {
@@ -102,6 +108,9 @@ func ParseCopy(path string) (c Copy, ok bool) {
 	c.Recipe, _ = strconv.ParseUint(m[4], 16, 64)
 	c.Part, _ = strconv.Atoi(m[5])
 	c.Parts, _ = strconv.Atoi(m[6])
+	if m[7] != "" {
+		c.Vector, _ = strconv.ParseUint(m[7], 16, 64)
+	}
 	switch rest = unescapeCopy(rest); {
 	case scheme != onDisk:
 		c.Original = scheme + "://" + rest

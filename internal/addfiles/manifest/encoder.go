@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/big"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ type Encoder struct {
 	specID     int
 	partitions []column.Type
 	header     map[string]string
+	content    iceberg.ManifestContent
 }
 
 // NewEncoder prepares data manifests for a table of this format version, schema and spec.
@@ -52,6 +54,14 @@ func NewEncoder(version int, schema *iceberg.Schema, spec entry.Spec) (*Encoder,
 		"format-version": strconv.Itoa(version), "content": "data",
 	}
 	return enc, nil
+}
+
+// ForVectors returns an encoder of delete manifests. It is for format version 3.
+func (enc *Encoder) ForVectors() *Encoder {
+	deletes := *enc
+	deletes.content, deletes.header = iceberg.ManifestContentDeletes, maps.Clone(enc.header)
+	deletes.header["content"] = deletes.content.String()
+	return &deletes
 }
 
 // The field ids that a scan looks for, from the spec's section on manifests.

@@ -9,7 +9,7 @@ import (
 )
 
 // ListingVersion changes whenever a Listing's bytes do.
-const ListingVersion = 3
+const ListingVersion = 4
 
 // Listing is the little that the known-files check needs of a manifest, in a form that can be stored.
 type Listing []byte
@@ -40,6 +40,8 @@ type Listed struct {
 	SnapshotID int64
 	// Partition is the key that AppendPartitionKey gives for the file's tuple. It points into the listing.
 	Partition []byte
+	// Referenced is the data file of a deletion vector, or of another delete file that names one. It points into the listing.
+	Referenced []byte
 }
 
 // List reads a manifest of any writer and format version.
@@ -59,7 +61,7 @@ func List(encoded []byte) (Listing, error) {
 func (e *scanned) listed() Listed {
 	return Listed{
 		Path: e.path, Size: e.size.value, Rows: e.rows.value, Deleted: e.status == statusDeleted,
-		SnapshotID: e.snapshot.value, Partition: e.partition,
+		SnapshotID: e.snapshot.value, Partition: e.partition, Referenced: e.referenced,
 	}
 }
 
@@ -68,6 +70,7 @@ const (
 	listedDeleted = 1 << iota
 	listedSnapshot
 	listedPartition
+	listedReferenced
 )
 
 // lister builds a listing.
@@ -96,6 +99,10 @@ func (l *lister) add(e Listed) {
 		l.partition = append(l.partition[:0], e.Partition...)
 		b = avrofile.AppendBytes(b, e.Partition)
 	}
+	if e.Referenced != nil {
+		flags |= listedReferenced
+		b = avrofile.AppendBytes(b, e.Referenced)
+	}
 	b[start] = flags
 	l.listing = b
 }
@@ -115,6 +122,9 @@ func (l Listing) All() iter.Seq[Listed] {
 			}
 			if flags&listedPartition != 0 {
 				e.Partition = d.bytes()
+			}
+			if e.Referenced = nil; flags&listedReferenced != 0 {
+				e.Referenced = d.bytes()
 			}
 			if !yield(e) {
 				return

@@ -57,9 +57,9 @@ func (l *Live) read(from iceberg.ManifestFile, e *scanned) error {
 		return nil
 	}
 	var (
-		content, vectorSize      number
-		referenced, lower, upper []byte
-		isPuffin                 bool
+		content, vectorSize number
+		lower, upper        []byte
+		isPuffin            bool
 	)
 	for _, f := range e.file {
 		d := e.decoder(f)
@@ -68,8 +68,6 @@ func (l *Live) read(from iceberg.ManifestFile, e *scanned) error {
 			content = d.number(f.node)
 		case formatID:
 			isPuffin = bytes.EqualFold(d.text(f.node), []byte("puffin"))
-		case referencedID:
-			referenced = d.text(f.node)
 		case contentSizeID:
 			vectorSize = d.number(f.node)
 		case lowerBoundsID:
@@ -87,11 +85,11 @@ func (l *Live) read(from iceberg.ManifestFile, e *scanned) error {
 	case content.value != int64(iceberg.EntryContentPosDeletes):
 		return avrofile.ErrDamaged
 	case isPuffin:
-		l.Content, l.About, l.ContentSize = DeletionVector, referenced, vectorSize.or(l.Size)
-	case referenced == nil && bytes.Equal(lower, upper):
+		l.Content, l.About, l.ContentSize = DeletionVector, e.referenced, vectorSize.or(l.Size)
+	case e.referenced == nil && bytes.Equal(lower, upper):
 		l.Content, l.About = PositionDeletes, lower
 	default:
-		l.Content, l.About = PositionDeletes, referenced
+		l.Content, l.About = PositionDeletes, e.referenced
 	}
 	return nil
 }

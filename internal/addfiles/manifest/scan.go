@@ -14,7 +14,7 @@ type scanned struct {
 	status                           int64
 	snapshot, sequence, fileSequence number
 	rows, size, firstRow             number
-	path                             []byte
+	path, referenced                 []byte
 	// partition is the tuple's key.
 	partition []byte
 
@@ -117,6 +117,8 @@ func (d *decoder) fields(record *avroNode, e *scanned, seen *[]field) {
 			d.fields(file, e, &e.file)
 		case pathID:
 			e.path = d.text(t)
+		case referencedID:
+			e.referenced = d.text(t)
 		case partitionID:
 			e.partition = d.appendPartitionKey(e.partition, t)
 		case rowsID:

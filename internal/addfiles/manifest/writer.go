@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/apache/iceberg-go"
-
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/avrofile"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
@@ -20,6 +18,14 @@ type DataFile struct {
 	Partition    []column.Value
 	Metrics      []entry.Metric
 	SplitOffsets []int64
+	// Vector is set for an entry of a delete manifest, whose Format means nothing.
+	Vector *Vector
+}
+
+// Vector is where a deletion vector lies in its Puffin file, and the data file that it applies to.
+type Vector struct {
+	DataFile       string
+	Offset, Length int64
 }
 
 // Writer builds one manifest in memory.
@@ -39,7 +45,7 @@ const (
 	// A union starts with its branch's number, and Avro doubles small numbers.
 	null, present = 0, 2
 
-	contentData = 0
+	contentData, contentPositions = 0, 2
 )
 
 // NewWriter starts a manifest of a snapshot.
@@ -54,14 +60,17 @@ var formatNames = [...]string{format.Parquet: "PARQUET", format.ORC: "ORC", form
 
 // Add writes an added file, which inherits its sequence numbers and first row id. It keeps nothing of f.
 func (w *Writer) Add(f *DataFile) error {
-	version := w.encoder.version
+	version, content, formatName := w.encoder.version, byte(contentData), formatNames[f.Format]
+	if f.Vector != nil {
+		content, formatName = contentPositions, "PUFFIN"
+	}
 	b := binary.AppendVarint(w.record[:0], statusAdded)
 	if version == 1 {
 		b = binary.AppendVarint(b, w.snapshotID)
 	} else {
-		b = append(appendPresent(b, w.snapshotID), null, null, contentData)
+		b = append(appendPresent(b, w.snapshotID), null, null, content)
 	}
-	b = avrofile.AppendBytes(avrofile.AppendBytes(b, f.Path), formatNames[f.Format])
+	b = avrofile.AppendBytes(avrofile.AppendBytes(b, f.Path), formatName)
 	for i, t := range w.encoder.partitions {
 		v := f.Partition[i]
 		if t.Kind == column.Decimal && len(v) > decimalSize(t) {
@@ -81,11 +90,16 @@ func (w *Writer) Add(f *DataFile) error {
 		b = binary.AppendVarint(b, offset)
 	}
 	b = closeArray(b, len(f.SplitOffsets))
-	// All that follows is null: equality ids, sort order, and the fields of version 3.
-	b = append(b, make([]byte, [...]int{1: 1, 2: 2, 3: 6}[version])...)
-
+	// Equality ids, the sort order and the first row id are null, and for a data file all that follows them.
+	var referenced []byte
+	if v := f.Vector; v != nil {
+		referenced = []byte(v.DataFile)
+		b = appendPresent(appendPresent(avrofile.AppendBytes(append(b, null, null, null, present), referenced), v.Offset), v.Length)
+	} else {
+		b = append(b, make([]byte, [...]int{1: 1, 2: 2, 3: 6}[version])...)
+	}
 	w.path, w.key = append(w.path[:0], f.Path...), AppendPartitionKey(w.key[:0], w.encoder.partitions, f.Partition)
-	w.put(b, statusAdded, Listed{Path: w.path, Size: f.Size, Rows: f.Rows, SnapshotID: w.snapshotID, Partition: w.key})
+	w.put(b, statusAdded, Listed{Path: w.path, Size: f.Size, Rows: f.Rows, SnapshotID: w.snapshotID, Partition: w.key, Referenced: referenced})
 	return nil
 }
 
@@ -170,5 +184,5 @@ func appendBounds(b []byte, metrics []entry.Metric, bound func(*entry.Metric) co
 
 // Finish closes the manifest, which will be stored at path.
 func (w *Writer) Finish(path string) Written {
-	return w.finish(path, int32(w.encoder.specID), iceberg.ManifestContentData, summarise(w.summaries, w.encoder.partitions))
+	return w.finish(path, int32(w.encoder.specID), w.encoder.content, summarise(w.summaries, w.encoder.partitions))
 }

@@ -78,6 +78,9 @@ func (p *planner) classOf(f *inspect.File) *class {
 	if c == nil {
 		c = &class{classKey: key, nullFree: key.schema.NullFree(key.nulls)}
 		c.hasUnsigned = hasUnsigned(key.schema)
+		if p.views.declared != nil {
+			p.trustDeclaredNulls(c)
+		}
 		p.checkRequired(c)
 		all.byKey[key] = c
 	}
@@ -191,6 +194,11 @@ func (p *planner) regroup() (groups []*group) {
 // groupOf is a class as a group of its own.
 func (p *planner) groupOf(c *class) evolve.Group {
 	g := evolve.Group{Schema: c.schema, NullFree: slices.Clone(c.nullFree), Filled: map[int]bool{}}
+	if declared := p.views.declared; declared != nil {
+		for _, f := range declared.Partitioning {
+			g.Filled[f.ID] = c.keys.fills(p.folders.rules.KeyFor(f.Name))
+		}
+	}
 	if p.Metadata != nil {
 		spec := p.Metadata.PartitionSpec()
 		for _, f := range spec.Fields() {

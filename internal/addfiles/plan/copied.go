@@ -17,7 +17,7 @@ type Copied struct {
 }
 
 func (c Copied) plus(a *Addition) Copied {
-	return Copied{c.Files + 1, c.Rows + a.Facts.Rows, c.Bytes + a.Size}
+	return Copied{c.Files + 1, c.Rows + a.Rows(), c.Bytes + a.Size}
 }
 
 func (p *planner) countCopy(a *Addition) {

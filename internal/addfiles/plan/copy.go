@@ -53,7 +53,7 @@ func (p *planner) copyOf(s *format.Schema) *copyView {
 			return c
 		}
 	}
-	if len(s.Ignored()) > 0 && s.HasIDs {
+	if p.ignoredWithID(s) != nil {
 		c.why = cmp.Or(c.why, "an ignored column has a field id")
 	}
 	if p.lessons.clashing[s.Stored()] {
@@ -101,6 +101,9 @@ func (p *planner) whyCopied(f *inspect.File) (string, error) {
 	if !known {
 		why = cmp.Or(c.why, p.troubleWith(s, s.Seen(shape.quirks)))
 		put(&p.copies.reasons, shape, why)
+	}
+	if why == "" && f.Vector != nil && p.version < MaxFormatVersion {
+		why = "the source has deleted some of their rows"
 	}
 	for kind := range kindsOfPath(f.Path) {
 		if why == "" && p.needsCopy(kind) {

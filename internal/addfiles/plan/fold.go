@@ -82,6 +82,9 @@ func (p *planner) fold() {
 	}
 	if p.shape != nil {
 		p.shape.Changes, p.shape.FolderChanges = slices.Concat(p.unions, p.shape.Changes), slices.Concat(p.unions, p.shape.FolderChanges)
+		if p.views.declared != nil && !p.Follow.IsShared {
+			p.shape.Given = p.views.declared.Given
+		}
 	}
 	if err != nil && (p.Metadata == nil || p.classes.candidates > 0 || p.Follow.Changes.Len() > 0) {
 		p.refuse("%v", err)
@@ -104,7 +107,7 @@ func (p *planner) evolvedShape(root *column.Field) (*Shape, error) {
 
 // newProperties keep engines from deleting files that belong to a source which the table follows, or lies on.
 func (p *planner) newProperties() map[string]string {
-	if p.Options.Mode == follow.Append && !p.Site.HoldsLake {
+	if p.Options.Mode == follow.Append && !p.Site.HoldsLake && p.Options.Origin == nil {
 		return p.Options.Properties
 	}
 	properties := map[string]string{follow.GCKey: "false"}

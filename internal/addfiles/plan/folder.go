@@ -46,6 +46,9 @@ type folders struct {
 
 // FolderRules say what the paths of a table's files mean. metadata is nil if the table is missing.
 func (o Options) FolderRules(metadata table.Metadata) location.FolderRules {
+	if o.IsDeclared() {
+		return o.declaredRules(metadata)
+	}
 	rules := location.FolderRules{Ignored: !o.HivePartitioning, NullValues: o.NullPartitionValues, Keys: o.keysOfAliases(metadata)}
 	var names []string
 	for _, term := range o.PartitionFields {

@@ -27,7 +27,7 @@ type folderDoubts struct {
 
 func (p *planner) noteFolders(d *folderDoubts, a *Addition) {
 	directory := location.Folder(a.Path)
-	if rules := p.folders.rules; rules.Placeholders == nil && (rules.Ignored || !strings.Contains(directory, "=")) {
+	if rules := p.folders.rules; p.Options.IsDeclared() || rules.Placeholders == nil && (rules.Ignored || !strings.Contains(directory, "=")) {
 		return
 	}
 	hive, spec := p.folders.of(&a.File).hive, p.shape.Spec
@@ -55,6 +55,9 @@ func hasSpellings(f *entry.PartitionField) bool {
 }
 
 func (p *planner) warnOfFolders(d *folderDoubts, columns map[string]bool) error {
+	if p.Options.IsDeclared() {
+		return nil
+	}
 	for _, key := range slices.Sorted(maps.Keys(d.nullAsText)) {
 		cure := finding.Set("null_partition_values", append(slices.Clone(p.Options.NullPartitionValues), location.NullWord))
 		p.heed(finding.Warn(finding.NullFolderIsText, "the folder %s=%s is read as the text %[2]q (first: %s). If it stands for null, as it does where DuckDB wrote it, "+
@@ -179,7 +182,7 @@ func (p *planner) warnOfMerge(f *entry.PartitionField, one, other string, v colu
 func (p *planner) warnOfNullPartitions(added []*format.Schema) {
 	for _, f := range p.shape.Spec.Fields {
 		isAskedFor := slices.ContainsFunc(p.Options.PartitionFields, func(t entry.Term) bool { return t.IsIdentity() && t.Column == f.Column })
-		if len(added) > 0 && isAskedFor && f.IsIdentity() && f.Source.InitialDefault == nil && !location.HasKey(p.folders.keys, f.Name) &&
+		if len(added) > 0 && isAskedFor && !p.Options.followsPartitioning && f.IsIdentity() && f.Source.InitialDefault == nil && !location.HasKey(p.folders.keys, f.Name) &&
 			!slices.ContainsFunc(added, func(s *format.Schema) bool { return p.placer.final.Locate(s, f.Column) != nil }) {
 			p.warn(finding.BadConfiguration, "no new file has the partition column %q, and no folder or placeholder gives it, so it is null in all their rows. "+
 				"If their paths have its value, put {%[1]s} in path_pattern before you apply", f.Column)

@@ -13,6 +13,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/verify"
@@ -62,6 +63,9 @@ type Options struct {
 	Properties      map[string]string
 	// Location is nil to leave a new table's location to the catalog.
 	Location *route.Place
+	// Origin is set by From. followsPartitioning is set if that gave PartitionFields.
+	Origin              *source.Origin
+	followsPartitioning bool
 	// SourceZone is that of times which the source states without one, or nil.
 	SourceZone *time.Location
 	// FormatVersion is 0 if the user did not choose one.

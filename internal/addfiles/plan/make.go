@@ -30,7 +30,7 @@ type planner struct {
 	census  map[*format.Schema]int
 	views   views
 	copies  copies
-	// unions are the changes that make one column of two.
+	// unions are the changes that make one column of two, or that the source declares.
 	unions []evolve.Change
 	// rehearsals has the questions that copies wait for.
 	rehearsals *spill.Sorter[inspect.Doubt]
@@ -97,6 +97,10 @@ func newPlanner(space *spill.Space, in Input, learnt lessons) *planner {
 	}
 	p.unplaced, p.rehearsals = spill.NewSorter[inspect.Doubt](p.scratch), spill.NewSorter[inspect.Doubt](p.scratch)
 	p.plan.Warnings, p.plan.AlreadyRegistered.Rows = in.Follow.Warnings, in.Follow.HiddenRows
+	if origin := in.Options.Origin; origin != nil {
+		p.plan.Origin, p.plan.Edition = origin.Name, origin.Edition
+		p.plan.Warnings = p.plan.Warnings.With(origin.Warnings...)
+	}
 	if p.Refusal == nil {
 		p.Refusal = cmp.Or(p.loadTable(), in.Follow.Refusal)
 	}
@@ -109,6 +113,9 @@ func (p *planner) make() (err error) {
 		err = p.adapt()
 	}
 	if err == nil {
+		err = p.checkVectors()
+	}
+	if err == nil {
 		err = p.screen()
 	}
 	if err != nil {
@@ -119,7 +126,10 @@ func (p *planner) make() (err error) {
 	} else if err := p.foldUntilStable(); err != nil {
 		return err
 	}
-	for _, step := range []func() error{p.refuseUnfitPartitioning, p.settleChanges, p.refuseHalfUnited, p.conclude, p.raiseDoubts, p.describeCauses, p.describeSync, p.planExpiry, p.warnOfSite} {
+	for _, step := range []func() error{
+		p.refuseUnfitPartitioning, p.refusePartOfAVersion, p.settleChanges, p.refuseHalfUnited,
+		p.conclude, p.raiseDoubts, p.describeCauses, p.describeSync, p.planExpiry, p.warnOfSite,
+	} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (p *planner) isLeanedOn(c *column.Field) bool {
 
 // namerFor is nil if the options give no column of an existing table another name.
 func (o Options) namerFor(metadata table.Metadata) *evolve.Namer {
-	if metadata == nil || len(o.Naming.Aliases) == 0 && !o.Naming.IgnoresCase {
+	if metadata == nil || o.IsDeclared() || len(o.Naming.Aliases) == 0 && !o.Naming.IgnoresCase {
 		return nil
 	}
 	existing, err := evolve.TableOf(metadata)
@@ -130,7 +130,7 @@ func (p *planner) warnOfIdleOptions() {
 // refuseHalfUnited keeps a column from being dropped while any entry that was made for it stays.
 func (p *planner) refuseHalfUnited() error {
 	switch {
-	case len(p.unions) == 0 || len(p.refusals) > 0:
+	case len(p.unions) == 0 || len(p.refusals) > 0 || p.views.declared != nil:
 	case p.waits > 0:
 		p.refuse("its columns can be united only if all its files are added again, and %s cannot be replaced yet %s", finding.Plural(p.waits, "file"), p.firstWait)
 	default:

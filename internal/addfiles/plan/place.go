@@ -175,7 +175,11 @@ func (pl *placer) directoryOf(f *inspect.File) *directory {
 	path, folder := location.Folder(f.Path), pl.folders.of(f)
 	if path != pl.latest.path || folder != pl.latest.folder {
 		values := pl.shape.Spec.ReadFolders(folder.hive)
-		pl.latest = directory{path: path, folder: folder, values: values, folderOnly: pl.shape.folderOnlyColumns(pl.folders.rules.All(f.Path), folder.hive, values)}
+		all := folder.hive
+		if !pl.options.IsDeclared() {
+			all = pl.folders.rules.All(f.Path)
+		}
+		pl.latest = directory{path: path, folder: folder, values: values, folderOnly: pl.shape.folderOnlyColumns(all, folder.hive, values)}
 	}
 	return &pl.latest
 }

@@ -11,6 +11,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/verify"
 )
@@ -65,6 +66,11 @@ type Plan struct {
 	Copied    Copied
 	CopiedFor map[string]Copied
 
+	// Vectors are those of the additions that go in with a deletion vector, and the rows that those delete. Added lacks these rows.
+	Vectors Volume
+	// Origin names the table of another format that gives the files, or is "". Edition is the version of its log, if it has one.
+	Origin  string
+	Edition source.Edition
 	// Now is how the table stands, and After how it will.
 	Now, After Sync
 	// Expires is set if old snapshots expire after the commit, and IsExpiryDue if that is worth an apply by itself.
@@ -90,6 +96,8 @@ type Evidence struct {
 	// Folded is the schema that they lead to, and Proposed the table made of it. Even a refused table may have them.
 	Folded   *column.Field
 	Proposed *Shape
+	// Declared are the changes that the source's schema calls for. Those of Proposed begin with them.
+	Declared []evolve.Change
 	// Problems are mistakes in the options.
 	Problems []string
 	Options  Options
@@ -168,7 +176,7 @@ type Shape struct {
 	GroupNames []GroupName
 	// Mapped says which other names of columns it gains, and which ignored columns.
 	Mapped []string
-	// FolderChanges are those of them that no file's schema calls for, since they are about columns that only folders give, or unite two.
+	// FolderChanges are those of them that no file's schema calls for, since they are about columns that only folders give, unite two, or follow the source.
 	FolderChanges []evolve.Change
 }
 

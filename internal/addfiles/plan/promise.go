@@ -89,6 +89,9 @@ func effectsOf(c evolve.Change) []uint32 {
 	if c.Action == evolve.Unite {
 		return []uint32{hash(c.Path.String(), "also", c.FormerName)}
 	}
+	if c.Action >= evolve.Drop {
+		return []uint32{hash(c.Action.String(), c.String())}
+	}
 	effects := []uint32{hash(c.Path.String(), c.Path.Field().Type.String())}
 	for below := range c.Path.Field().Walk() {
 		effects = append(effects, hash(c.Path.String()+"."+below.String(), below.Field().Type.String()))

@@ -32,7 +32,8 @@ type Part struct {
 // NameOf says all that the name of one of a file's copies has. Parts count from 0 here.
 func (a *Addition) NameOf(part int) location.Copy {
 	return location.Copy{
-		Original: a.Path, Size: a.Size, Rows: a.Facts.Rows, Version: a.Hash(), Recipe: a.Copy.Recipe.Hash(a.Divisions()), Part: part + 1, Parts: len(a.Parts),
+		Original: a.Path, Size: a.Size, Rows: a.Rows(), Version: a.Hash(), Vector: a.Vector.ID(),
+		Recipe: a.Copy.Recipe.Hash(a.Divisions()), Part: part + 1, Parts: len(a.Parts),
 	}
 }
 
@@ -140,6 +141,9 @@ func (pl *placer) readsAlike(file, copied *format.Schema) bool {
 	return true
 }
 
+var spansAndDeletes = finding.New(finding.PartitionSpans, "its rows fall in several partitions, and a file with a deletion vector cannot be split; "+
+	"leave out partition_fields, or have the source rewrite the file (in Delta Lake: REORG TABLE ... APPLY (PURGE))")
+
 func (p *planner) placeCopy(pl *placer, f *inspect.File, why string) (a Addition, problem *finding.Finding, err error) {
 	a = Addition{File: *f, Binding: pl.bind(f.Facts.Schema), Copy: pl.copyFor(&f.Facts, why)}
 	rehearsal, isKnown, err := p.rehearsalOf(pl, &a)
@@ -150,10 +154,16 @@ func (p *planner) placeCopy(pl *placer, f *inspect.File, why string) (a Addition
 	if !isKnown {
 		// The plan is made again once the values have answered.
 		a.Tuple = make([]column.Value, len(pl.shape.Spec.Fields))
-		a.Parts = []Part{{Rows: f.Facts.Rows, Tuple: a.Tuple}}
+		a.Parts = []Part{{Rows: f.Rows(), Tuple: a.Tuple}}
 		return a, nil, nil
 	}
+	if a.Vector != nil && len(rehearsal.Parts) > 1 {
+		return a, spansAndDeletes, nil
+	}
 	for _, part := range rehearsal.Parts {
+		if a.Vector != nil {
+			part.Rows = a.Rows()
+		}
 		tuple, problem := pl.partition(d, &a, a.Binding.OfRow(a.Copy.Divisions, part.Witness))
 		if problem != nil {
 			return a, problem, nil
@@ -176,7 +186,7 @@ func (p *planner) rehearsalOf(pl *placer, a *Addition) (r convert.Rehearsal, isK
 	}
 	// That quirk does not say whether the library has the codec.
 	if len(a.Copy.Divisions) == 0 && !a.Copy.Recipe.MayLose(stats) && !a.Facts.Quirks.Has(engines.RareCodec, "") {
-		return convert.Rehearsal{Parts: []convert.Part{{Rows: a.Facts.Rows}}}, true, nil
+		return convert.Rehearsal{Parts: []convert.Part{{Rows: a.Rows()}}}, true, nil
 	}
 	// The answer is kept with a column, which is read too.
 	smallest := -1

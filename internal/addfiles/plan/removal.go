@@ -86,7 +86,7 @@ func (changes *Changes) count(c *follow.Change, added []Addition) {
 	default:
 		changes.Replaced.add(c.Rows)
 		changes.RemovedBytes += c.Size
-		changes.Replacing.add(added[0].Facts.Rows)
+		changes.Replacing.add(added[0].Rows())
 	}
 }
 
@@ -119,7 +119,7 @@ func (p *planner) removals() (spill.Run[Removal], error) {
 func (p *planner) checkShrinking() error {
 	before, lost := p.Follow.TableRows, p.plan.Changes.Removed.Rows+p.plan.Changes.Replaced.Rows
 	err := p.plan.Additions.Each(func(a *Addition) error {
-		lost -= a.Facts.Rows
+		lost -= a.Rows()
 		return nil
 	})
 	if limit := p.Options.MaxShrinkPercent; lost*100 > int64(limit)*before {

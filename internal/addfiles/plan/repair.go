@@ -22,11 +22,14 @@ func (p *planner) takeRepairs() {
 	}
 }
 
-// withProvenance adds to a snapshot's summary where its metrics came from.
+// withProvenance adds to a snapshot's summary where its files and their metrics came from.
 func (p *planner) withProvenance(summary map[string]string) map[string]string {
 	more := map[string]string{}
 	if p.Options.ReadData != inspect.Never && p.plan.Additions.Len() > 0 {
 		more[history.ReadDataKey] = p.Options.ReadData.String()
+	}
+	if version := p.plan.Edition.Version; version != "" && p.rejected.Len()+p.waits == 0 && !p.anyIncompatible() {
+		more[history.SourceVersionKey] = version
 	}
 	if n := p.plan.Repairs.Entries(); n > 0 {
 		more[history.RepairedKey] = strconv.Itoa(n)

@@ -16,8 +16,11 @@ import (
 // Repartitions reports whether an existing table is to get another partition spec, a wider type for a
 // partition column, or one column in place of two. Each of these takes all its files to be added again.
 func Repartitions(metadata table.Metadata, options Options) bool {
-	if metadata == nil || options.Mode != follow.Overwrite {
+	if metadata == nil || options.Mode != follow.Overwrite && (options.Mode != follow.Mirror || !options.followsPartitioning) {
 		return false
+	}
+	if options.IsDeclared() {
+		return options.repartitionsDeclared(metadata)
 	}
 	if namer := options.namerFor(metadata); namer != nil {
 		if twinsOf(namer) != nil {

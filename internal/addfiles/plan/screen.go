@@ -36,13 +36,14 @@ func (p *planner) screen() (err error) {
 
 // needsVerdict reports whether a file will be either added or an error row.
 func needsVerdict(f *inspect.File) bool {
-	return f.State == diff.New && (f.Facts.Schema == nil || f.Facts.Rows != 0)
+	return f.State == diff.New && (f.Facts.Schema == nil || f.Rows() != 0)
 }
 
 var (
 	missingFile      = finding.New(finding.FileMissing, "the table has this file, but storage does not, so queries that reach it fail")
 	missingOriginal  = finding.New(finding.FileMissing, "the table has a copy of this file, but the source no longer has the file itself")
 	changedOriginal  = finding.New(finding.FileChanged, "it was written again after it was copied, so the table has its earlier rows")
+	movedFile        = finding.New(finding.FileChanged, "the source has put it into another partition since it was registered, so the table has its earlier partition values")
 	uncheckedFormats = map[format.Kind]*finding.Finding{
 		format.ORC: uncheckedFormat("ORC"), format.Avro: uncheckedFormat("Avro"),
 	}
@@ -107,9 +108,12 @@ func (p *planner) screenKnown(f *inspect.File) *finding.Finding {
 	case diff.Changed:
 		p.counts.Failed++
 		p.seen.Partial = true
-		if f.Problem != nil {
+		switch {
+		case f.Problem != nil:
 			return f.Problem
-		} else if f.IsCopied {
+		case f.IsMoved:
+			return movedFile
+		case f.IsCopied:
 			return changedOriginal
 		}
 		return finding.New(finding.FileChanged,

@@ -36,7 +36,7 @@ func (p *planner) conclude() (err error) {
 		plan.Reason, plan.Additions = p.refusalReason(), spill.Run[Addition]{}
 		plan.Done, plan.Removals, plan.Changes, plan.RemovesDeleteFiles, p.waits = spill.Run[follow.Change]{}, spill.Run[Removal]{}, Changes{}, false, 0
 		shared = cmp.Or(p.Refusal, refusal("the table is refused: %s", plan.Cause))
-	case p.Metadata == nil && plan.Additions.Len() == 0:
+	case p.Metadata == nil && plan.Additions.Len() == 0 && !p.followsDeclaration():
 		plan.Status = StatusNotCreated
 		shared = finding.New(finding.TableMissing, cannotCreate+": ORC and Avro files give no schema unless formats names them").CuredBy(p.formatsCure, "")
 		if !p.readable {
@@ -48,9 +48,10 @@ func (p *planner) conclude() (err error) {
 		p.warnOfReusedNames()
 		p.warnOfProperties()
 		p.takeRepairs()
-		if plan.Additions.Len()+plan.Removals.Len()+plan.Repairs.All.Len() > 0 || plan.RemovesDeleteFiles || p.shape != nil && p.repairsMapping() {
+		if plan.Additions.Len()+plan.Removals.Len()+plan.Repairs.All.Len() > 0 || plan.RemovesDeleteFiles || p.shape != nil && p.repairsMapping() || p.followsDeclaration() {
 			plan.Shape = p.shape
-			err = cmp.Or(p.describeCommit(), p.forgiveRemoved())
+			err = p.forgiveRemoved()
+			err = cmp.Or(err, p.describeCommit())
 		} else {
 			plan.Done = spill.Run[follow.Change]{}
 		}
@@ -144,16 +145,18 @@ func (p *planner) describeCommit() error {
 	)
 	err := plan.Additions.Each(func(a *Addition) error {
 		plan.Added.Files++
-		plan.Added.Rows += a.Facts.Rows
+		plan.Added.Rows += a.Rows()
 		plan.AddedBytes += a.Size
 		digest = xxh3.HashStringSeed(a.Path, digest^a.Hash())
 		p.seen.Times = p.seen.Times.With(a.ModTime, p.Now)
 		p.noteDoubts(doubts, a)
-		gains.Add(&a.File.File.File, a.Facts.Rows)
+		gains.Add(&a.File.File.File, a.Rows())
 
 		if a.Copy != nil {
 			p.countCopy(a)
 			digest = xxh3.HashStringSeed(a.NameOf(0).In(""), digest)
+		} else if a.Vector != nil {
+			plan.Vectors.add(a.Vector.Rows)
 		}
 		for tuple := range a.Tuples {
 			key = key[:0]
@@ -185,6 +188,9 @@ func (p *planner) evidence() Evidence {
 	e := Evidence{
 		Counts: p.counts, Folded: p.folded, Proposed: p.shape, Problems: p.problems, Options: p.Options, Site: p.Site,
 		RepairsMapping: p.plan.Commits() && p.repairsMapping(), MayCreateNamespace: p.plan.Creates() && p.CreateNamespace,
+	}
+	if p.views.declared != nil {
+		e.Declared = p.views.declared.Changes
 	}
 	for _, g := range p.groups {
 		e.Schemas = append(e.Schemas, SchemaVerdict{Schema: g.Schema, Files: g.Files, Verdict: g.Verdict})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -15,7 +16,9 @@ import (
 
 // views are how the table sees the schemas of its new files: under the names that the options give, or as their copies will have them.
 type views struct {
-	namer *evolve.Namer
+	// One of namer and declared is set, or neither if files are seen as they are.
+	namer    *evolve.Namer
+	declared *evolve.Declared
 	// named is by the schema as files have it.
 	named  map[*format.Schema]named
 	quirks map[fileShape]engines.Quirks
@@ -56,7 +59,7 @@ func (p *planner) takeCensus(each func(visit func(*inspect.File) error) error) (
 
 // adapt gives each new file its view.
 func (p *planner) adapt() (err error) {
-	if p.Refusal != nil || !p.Options.Naming.IsSet() && !p.Options.ConvertFiles {
+	if p.Refusal != nil || !p.Options.Naming.IsSet() && !p.Options.ConvertFiles && !p.Options.IsDeclared() {
 		return nil
 	}
 	if p.census = p.lessons.census; p.census == nil {
@@ -64,14 +67,13 @@ func (p *planner) adapt() (err error) {
 			return err
 		}
 	}
-	if err := p.keepFolderColumns(); err != nil {
-		return err
+	if p.Options.IsDeclared() {
+		p.Refusal = p.declare()
+	} else {
+		err = p.name()
 	}
-	p.views.namer = p.target.NewNamer(p.Options.Naming, p.census)
-	p.Options = p.Options.spelledBy(p.views.namer)
-	p.target = evolve.NewTarget(p.existing, p.Options.Evolution)
-	if p.Refusal = p.hearObjections(); p.Refusal != nil {
-		return nil
+	if err != nil || p.Refusal != nil {
+		return err
 	}
 	files := p.Files
 	p.Files, err = spill.Write(p.scratch, func(add func(inspect.File) error) error {
@@ -84,6 +86,18 @@ func (p *planner) adapt() (err error) {
 		})
 	})
 	return err
+}
+
+// name has the options say what the columns of files are called.
+func (p *planner) name() error {
+	if err := p.keepFolderColumns(); err != nil {
+		return err
+	}
+	p.views.namer = p.target.NewNamer(p.Options.Naming, p.census)
+	p.Options = p.Options.spelledBy(p.views.namer)
+	p.target = evolve.NewTarget(p.existing, p.Options.Evolution)
+	p.Refusal = p.hearObjections()
+	return nil
 }
 
 // spelledBy returns options whose other arguments name columns as the table does.
@@ -111,11 +125,21 @@ func (p *planner) viewOf(f *inspect.File) (*format.Schema, *finding.Finding, err
 	if why != "" {
 		return p.copyOf(n.schema).schema, p.copyOf(n.schema).problem, err
 	}
-	if ignored := n.schema.Ignored(); len(ignored) > 0 && n.schema.HasIDs {
+	if ignored := p.ignoredWithID(n.schema); ignored != nil {
 		return n.schema, p.orCopy(f, finding.New(finding.FieldIDConflict, "the ignored column %q has a field id, which the table may give to another column",
-			ignored[0].Parent.With(ignored[0].Field)), corrected), err
+			ignored), corrected), err
 	}
 	return n.schema, nil, err
+}
+
+// ignoredWithID finds an ignored column that readers might take for one of the table's, or is nil.
+func (p *planner) ignoredWithID(view *format.Schema) column.Path {
+	for _, ignored := range view.Ignored() {
+		if view.HasIDs && !p.target.MayIgnore(ignored.Field) {
+			return ignored.Parent.With(ignored.Field)
+		}
+	}
+	return nil
 }
 
 func (p *planner) nameOf(s *format.Schema) named {
@@ -124,6 +148,8 @@ func (p *planner) nameOf(s *format.Schema) named {
 	if !known {
 		if n.schema = s; p.views.namer != nil {
 			n.schema, n.problem = p.views.namer.View(s)
+		} else if p.views.declared != nil {
+			n.schema, n.problem = p.views.declared.View(s, p.Options.Naming.Types)
 		}
 		put(&p.views.named, s, n)
 	}
@@ -146,7 +172,7 @@ func (p *planner) quirksOf(facts *format.Facts) engines.Quirks {
 
 // learn reports whether the plan has to be made again. An apply sees only the files that go in, so no other may bear on their views.
 func (p *planner) learn(l *lessons) (again bool, err error) {
-	if p.views.namer == nil || p.Refusal != nil {
+	if p.views.namer == nil && p.views.declared == nil || p.Refusal != nil {
 		return false, nil
 	}
 	for _, c := range p.classes.withMembers {
@@ -155,7 +181,7 @@ func (p *planner) learn(l *lessons) (again bool, err error) {
 			again = true
 		}
 	}
-	if again || l.census != nil || p.plan.Errors.Len() == 0 || p.plan.Additions.Len() == 0 || !p.Options.Naming.IgnoresCase && p.copies.types == nil {
+	if again || l.census != nil || p.plan.Errors.Len() == 0 || p.plan.Additions.Len() == 0 || !p.Options.Naming.IgnoresCase && p.copies.types == nil && p.views.declared == nil {
 		return again, nil
 	}
 	l.census, err = p.takeCensus(func(visit func(*inspect.File) error) error {
@@ -169,6 +195,15 @@ func (a *Addition) AsInspected() inspect.File {
 	f := a.File
 	f.Facts.Schema = f.Facts.Schema.Stored()
 	return f
+}
+
+// lacksName reports whether the name mapping may lack what a file calls a column. inTable is what Match gave for that file.
+func (p *planner) lacksName(inTable map[*column.Field]*column.Field, path column.Path, stored string) bool {
+	f, parent := inTable[path.Field()], p.shape.Root
+	if len(path) > 1 {
+		parent = inTable[path[len(path)-2]]
+	}
+	return (stored != f.Name || p.shape.IsDeclared) && !p.placer.final.Maps(parent, f, stored)
 }
 
 // mapNames gives the name mapping the other names that added files have for its columns, and their ignored columns.
@@ -185,7 +220,7 @@ func (p *planner) mapNames(added []*format.Schema) {
 		}
 		inTable := p.placer.final.Match(file)
 		for path := range file.Root.Walk() {
-			if f, stored := inTable[path.Field()], file.StoredName(path.Field()); f != nil && stored != f.Name {
+			if f, stored := inTable[path.Field()], file.StoredName(path.Field()); f != nil && p.lacksName(inTable, path, stored) {
 				mapping, isNew := evolve.WithName(s.Mapping, f.ID, stored)
 				note(mapping, isNew, "read %s as %s", stored, s.Root.FindID(f.ID))
 			}

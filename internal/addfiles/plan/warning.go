@@ -81,7 +81,7 @@ func (p *planner) warnOfIgnoredOptions() {
 		p.warn(finding.OptionIgnored, "%s is %v, but applies only at creation, and the table has %v", argument, wanted, actual)
 	}
 	o := p.Options
-	if wanted, actual := finding.Texts(o.PartitionFields), p.shape.Spec.Terms(); o.PartitionFields != nil && o.Mode != follow.Overwrite && !slices.Equal(wanted, actual) {
+	if wanted, actual := finding.Texts(o.PartitionFields), p.shape.Spec.Terms(); o.PartitionFields != nil && !o.followsPartitioning && o.Mode != follow.Overwrite && !slices.Equal(wanted, actual) {
 		differs("partition_fields", list(wanted), list(actual))
 	}
 	if wanted, actual := finding.Texts(o.SortFields), entry.SortTerms(p.shape.Root, p.shape.SortOrder); o.SortFields != nil && !slices.Equal(wanted, actual) {

@@ -55,7 +55,7 @@ func Rows(p *plan.Plan) []Row {
 			Changes: finding.Texts(g.Verdict.Changes), Allowed: g.Verdict.Allowed(), Reason: strings.Join(g.Verdict.Reasons, "; "),
 		})
 	}
-	if p.Base == nil && allowed.schemas > 0 {
+	if createsColumns(p, allowed.schemas) {
 		rows = append(rows, createRow(p, allowed.files))
 	}
 	if n := e.Counts.Unreadable; n > 0 {
@@ -72,6 +72,9 @@ func Rows(p *plan.Plan) []Row {
 		Type: RowSummary, Files: e.Counts.Files, Changes: append([]string{fileCounts(p, allowed, incompatible)}, tableChanges(p)...),
 		Allowed: isAllowed(p), Reason: consequence(p),
 	}
+	if p.Origin != "" {
+		summary.Changes = append(summary.Changes, sourceLine(p))
+	}
 	if e.MayCreateNamespace && p.Shape.CreatesNamespace {
 		summary.Changes = append(summary.Changes, createNamespace(p))
 	}
@@ -80,6 +83,15 @@ func Rows(p *plan.Plan) []Row {
 		rows[i].WouldCreateTable = p.Creates()
 	}
 	return rows
+}
+
+// createsColumns reports whether there is a missing table's schema to show, given the number of its files' schemas that are allowed.
+func createsColumns(p *plan.Plan, allowed int) bool {
+	return p.Base == nil && (allowed > 0 || p.Creates())
+}
+
+func sourceLine(p *plan.Plan) string {
+	return finding.Plain(strings.TrimSuffix("source: "+p.Origin+", "+p.Edition.Label, ", "))
 }
 
 func admitsUnchecked(p *plan.Plan) bool {

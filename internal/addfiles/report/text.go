@@ -41,7 +41,7 @@ func Text(p *plan.Plan) string {
 		sections = append(sections, allowedSection(p, allowed))
 	}
 	sections = append(sections, incompatibleSections(e.Schemas)...)
-	if len(allowed) > 0 && p.Base == nil {
+	if createsColumns(p, len(allowed)) {
 		sections = append(sections, createSection(p, allowed))
 	}
 	if n := e.Counts.Unreadable; n > 0 {
@@ -112,6 +112,10 @@ func allowedSection(p *plan.Plan, allowed []plan.SchemaVerdict) section {
 		return s
 	}
 	changes := slices.Clone(p.Evidence.Proposed.Changes)
+	if p.Commits() {
+		// The summary has those.
+		changes = changes[len(p.Evidence.Declared):]
+	}
 	slices.SortStableFunc(changes, func(a, b evolve.Change) int { return cmp.Compare(b.Action, a.Action) })
 	hidden := map[evolve.Action]int{}
 	for i, c := range changes {
@@ -121,7 +125,7 @@ func allowedSection(p *plan.Plan, allowed []plan.SchemaVerdict) section {
 			hidden[c.Action]++
 		}
 	}
-	for action := evolve.Unite + 1; action > 0; action-- {
+	for action := evolve.Actions; action > 0; action-- {
 		if n := hidden[action-1]; n > 0 {
 			s.details = append(s.details, fmt.Sprintf("%s %s", action-1, finding.Plural(n, "more column")))
 		}
@@ -177,9 +181,9 @@ func createSection(p *plan.Plan, allowed []plan.SchemaVerdict) section {
 			break
 		}
 		line := finding.Plain(fmt.Sprintf("create %s %s %s", optionality(c), clip(c.Name, shownType), clip(c.ShortType(false), shownType)))
-		if n := having[c.Name]; n == 0 {
+		if n := having[c.Name]; n == 0 && !p.Evidence.Options.IsDeclared() {
 			line += " (from folders)"
-		} else if n < s.files {
+		} else if n > 0 && n < s.files {
 			line += fmt.Sprintf(" (in %d of %d files)", n, s.files)
 		}
 		s.details = append(s.details, line)
@@ -206,6 +210,9 @@ func layoutOf(p *plan.Plan) string {
 func summarySection(p *plan.Plan) section {
 	e := &p.Evidence
 	s := section{label: string(RowSummary), files: e.Counts.Files, headline: verdict(isAllowed(p)), details: finding.Abridge(tableChanges(p), shownChanges)}
+	if p.Origin != "" && (p.HasWork() || p.Status != plan.StatusRegistered) {
+		s.details = slices.Insert(s.details, 0, sourceLine(p))
+	}
 	if p.Creates() {
 		s.headline += ", would create table"
 		s.details = append(s.details, finding.Plain("location: "+cmp.Or(e.Site.Shown, "chosen by the catalog")))
@@ -270,6 +277,9 @@ func work(p *plan.Plan) (lines []string) {
 	}
 	if c.DeleteFiles > 0 {
 		lines = append(lines, fmt.Sprintf("remove %s, which undoes their deletes", finding.Plural(c.DeleteFiles, "delete file")))
+	}
+	if v := p.Vectors; v.Files > 0 {
+		lines = append(lines, fmt.Sprintf("write %s, for %s that the source has deleted and that are not counted above", finding.Plural(int(v.Files), "deletion vector"), finding.Plural(int(v.Rows), "row")))
 	}
 	if len(lines) > 0 {
 		lines[0] += fmt.Sprintf(" (file set %s)", p.Digest[:12])

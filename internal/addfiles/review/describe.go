@@ -28,6 +28,9 @@ func Describe(p *plan.Plan, d diff.Diff, folder string, loadFailed bool) (*Table
 	if d.New+d.Duplicates+p.Errors.Len() > 0 {
 		errs[2] = t.noteUnknownFiles(p, d)
 	}
+	if t.Version = p.Edition.Version; t.Version != "" {
+		t.Newest = p.Edition.Time
+	}
 	return t, cmp.Or(errs[:]...)
 }
 

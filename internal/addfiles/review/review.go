@@ -51,6 +51,8 @@ type Table struct {
 
 	// Promise is set if the table has work.
 	Promise *plan.Promise `json:"promise,omitempty"`
+	// Version is that of the source's log, if it has one.
+	Version string `json:"version,omitempty"`
 	// Folder holds all the table's files.
 	Folder string `json:"folder,omitempty"`
 	// Additions are the files to be added, and Others the rest of those that the table does not know.
@@ -60,7 +62,7 @@ type Table struct {
 	Removals spill.FileSet `json:"removals,omitempty"`
 	// IsEmpty is set if the table is no concern of this registration any more. Such a table is never saved.
 	IsEmpty bool `json:"-"`
-	// Newest is the latest modification time in Additions and Others, in Unix nanoseconds.
+	// Newest is the latest modification time in Additions and Others, or the time of Version, in Unix nanoseconds.
 	Newest int64 `json:"newest,omitempty"`
 }
 
@@ -107,6 +109,17 @@ func (r *Review) Work() map[string]string {
 		}
 	}
 	return folders
+}
+
+// Versions are those of the tables whose sources have a log.
+func (r *Review) Versions() map[string]string {
+	versions := map[string]string{}
+	for name, t := range r.Tables {
+		if t.Version != "" {
+			versions[name] = t.Version
+		}
+	}
+	return versions
 }
 
 // NewerThan returns the tables with an unregistered file that a cut-off excludes, each with its folder.

@@ -100,6 +100,18 @@ func (t Table) Declared() *Declaration {
 	return t.Origin.Declared
 }
 
+// Route is a path from which the router made the table's name, or "" if there is none.
+func (t Table) Route() (string, error) {
+	if t.Origin != nil && t.Origin.Route != "" {
+		return t.Origin.Route, nil
+	}
+	if t.Files.Len() == 0 {
+		return "", nil
+	}
+	first, err := t.Files.At(0)
+	return first.Path, err
+}
+
 // Edition is zero unless a log gives the table's files.
 func (t Table) Edition() Edition {
 	if t.Origin == nil {

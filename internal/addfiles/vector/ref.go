@@ -2,6 +2,7 @@ package vector
 
 import (
 	"encoding/binary"
+	"path"
 
 	"github.com/zeebo/xxh3"
 )
@@ -17,13 +18,13 @@ type Ref struct {
 	Offset, Size int64
 }
 
-// ID tells one vector of a file from another, and is 0 only for none. Tables store it, so it must never change.
+// ID tells one vector of a file from another, and is 0 only for none. Tables store it, so it must never change. It outlasts a move of the lake.
 func (r *Ref) ID() uint64 {
 	if r == nil {
 		return 0
 	}
 	figures := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(r.Offset)), uint64(r.Rows))
-	return max(xxh3.HashStringSeed(r.Inline+r.Path, xxh3.Hash(figures)), 1)
+	return max(xxh3.HashStringSeed(r.Inline+path.Base(r.Path), xxh3.Hash(figures)), 1)
 }
 
 // Count is the number of deleted rows.

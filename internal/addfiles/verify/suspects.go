@@ -110,6 +110,8 @@ func byListing(was *history.File, is *inspect.File) (v Verdict, decided bool) {
 	switch problem := cmp.Or(is.Problem, is.Facts.Problem); {
 	case is.IsKnown() && is.Size != was.Size:
 		v.Difference = fmt.Sprintf("it has %d bytes, and had %d", is.Size, was.Size)
+	case is.Path == was.Key() && is.Vector.ID() != was.Vector.ID:
+		v.Difference = "the source deletes other rows of it than it did"
 	case problem != nil && (problem.Code == finding.CorruptFile || problem.Code == finding.UnknownFormat):
 		v.Difference = "it can no longer be decoded: " + problem.Cause
 	case problem != nil:
@@ -117,11 +119,11 @@ func byListing(was *history.File, is *inspect.File) (v Verdict, decided bool) {
 		v.Problem = problem
 	case is.Facts.Schema == nil:
 		v.Problem = finding.New(finding.ReadFailed, "its footer was not read")
-	case is.Facts.Rows >= 0 && was.Rows >= 0 && is.Facts.Rows != was.Rows:
-		v.Difference = fmt.Sprintf("it has %s, and had %d", finding.Plural(int(is.Facts.Rows), "row"), was.Rows)
+	case is.Facts.Rows >= 0 && was.Rows >= 0 && is.Rows() != was.Rows:
+		v.Difference = fmt.Sprintf("it has %s, and had %d", finding.Plural(int(is.Rows()), "row"), was.Rows)
 	case was.IsCopied():
 		// The entry has the metrics of the copy.
-		if is.Path == was.Original && !was.Describes(is.Size, is.Hash()) {
+		if is.Path == was.Original && !was.Describes(&is.File.File) {
 			v.Difference = "it was written again after it was copied"
 		}
 	default:
@@ -179,7 +181,7 @@ func (r *verifier) compare(ctx context.Context, group spill.Run[pending]) error 
 	var m *history.Manifest
 	waiting := make(map[storedFile][]inspect.File, group.Len())
 	err := group.Each(func(p *pending) error {
-		key := storedFile{p.entry.Path, p.entry.Size, p.entry.Rows}
+		key := storedFile{p.entry.Path, p.entry.Size, p.entry.StoredRows()}
 		m, waiting[key] = p.entry.Manifest, append(waiting[key], p.file)
 		return nil
 	})

@@ -1,0 +1,44 @@
+package follow
+
+import (
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+)
+
+func (in *Input) followsLog() bool { return in.Source.Edition().Version != "" }
+
+// keepToTheLog is for a source that has versions. One version may move rows from any file to any other, so the table takes all of it or nothing.
+func (d *decider) keepToTheLog() error {
+	if !d.in.followsLog() {
+		return nil
+	}
+	d.out.IsWhole = d.out.IsWhole || d.out.Changes.Len() > 0
+	if d.in.Mode == Overwrite {
+		return nil
+	}
+	if d.in.Mode == Append && d.past.verdict != intact && d.census.whole.engineFiles > 0 {
+		d.refuseRemoval("files that an engine has compacted")
+	}
+	return d.items.Each(func(it *item) error {
+		// An excluded file is still the log's.
+		isRemoved := it.isLakeFile() && it.own && it.isDropped() && !it.unwanted && (it.standing != unnamed || !d.in.isCovered(it.Key()))
+		switch {
+		case !isRemoved || !d.hasRowsOf(it):
+		case d.in.Mode == Append && it.standing == changed:
+			d.refuseRemoval("rows of the registered file " + it.Key())
+		case d.in.Mode == Append:
+			d.refuseRemoval("the registered file " + it.Key())
+		case it.live && d.census.of(d.partitionOf(it)).deleteFiles > 0:
+			d.refuse("%s has changed or removed %s, and an engine has deleted rows in that partition, which might come back. "+
+				`Set mode = "overwrite" to make the table exactly the source`, d.in.Source.Edition().Label, it.Key())
+		}
+		return nil
+	})
+}
+
+func (d *decider) refuseRemoval(what string) {
+	if d.out.Refusal == nil {
+		mirror := finding.Set("mode", "mirror")
+		d.out.Refusal = finding.New(finding.TableRefused, `%s no longer has %s, and mode = "append" removes nothing, so rows would be wrong or in the table twice`, d.in.Source.Edition().Label, what).
+			About("The source's log has removed registered files").CuredBy(mirror, ". Set "+mirror.String())
+	}
+}
