@@ -154,6 +154,22 @@ linters:
             - terraform.local/terraform-provider-iceberg/internal/addfiles/format/parquet/records$
             - terraform.local/terraform-provider-iceberg/internal/addfiles/source/logfile$
             - terraform.local/terraform-provider-iceberg/internal/addfiles/source/sparkschema$
+        metastore:
+          list-mode: lax
+          files: ["**/internal/addfiles/source/{metastore,metastore/hive,metastore/glue}/*.go", "!$test"]
+          deny: *upward
+          allow:
+            - *column
+            - *finding
+            - *location
+            - *retry
+            - *spill
+            - *store
+            - *source
+            - *route
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source/listing$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source/metastore$
+            - terraform.local/terraform-provider-iceberg/internal/addfiles/source/sparkschema$
         history:
           list-mode: lax
           files: ["**/internal/addfiles/history/*.go", "!$test"]

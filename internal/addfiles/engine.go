@@ -18,6 +18,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/listing"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/metastore"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
@@ -40,6 +41,8 @@ type Ground struct {
 	// Lake, if set, serves the source, and Stores only the files in the warehouse.
 	Lake store.Opener
 	Pool *spill.Pool
+	// Metastores serves the jobs whose source is one.
+	Metastores MetastoreOpener
 }
 
 // New returns an engine on the catalog and the stores that the settings name. It connects to nothing.
@@ -47,9 +50,12 @@ func New(settings config.Settings) *Engine {
 	reads := cmp.Or(settings.MaxReads, inspect.DefaultRemoteReads)
 	stores := store.New(settings.Catalog.Properties, reads)
 	ground := Ground{Catalog: catalog.NewConnector(settings.Catalog, stores), Stores: stores, Pool: spill.NewPool(spill.DefaultMemory)}
+	ofSource := stores
 	if len(settings.Lake) > 0 {
-		ground.Lake = store.New(settings.Lake, reads)
+		ofSource = store.New(settings.Lake, reads)
+		ground.Lake = ofSource
 	}
+	ground.Metastores = openMetastores(ofSource)
 	return NewOn(settings, ground)
 }
 
@@ -82,6 +88,8 @@ type run struct {
 	began time.Time
 	// lakeIsApart is set if the source has properties of its own.
 	lakeIsApart bool
+	// metastore is nil unless that is the source.
+	metastore *metastore.Source
 }
 
 func (e *Engine) open(ctx context.Context, job Job, space *spill.Space, began time.Time) (*run, error) {
@@ -93,7 +101,7 @@ func (e *Engine) open(ctx context.Context, job Job, space *spill.Space, began ti
 	dir := cache.Dir(e.settings.CacheDir)
 	own := slices.DeleteFunc([]string{job.ErrorsFile, job.ReportFile, e.settings.ProgressFile, e.settings.Catalog.SQLiteFile, e.settings.CacheDir}, func(path string) bool { return path == "" })
 	return &run{
-		Job: job, catalog: opened, cache: dir, redactor: e.redactor, space: space, copying: e.copying, began: began, lakeIsApart: len(e.settings.Lake) > 0,
+		Job: job, catalog: opened, cache: dir, redactor: e.redactor, space: space, copying: e.copying, began: began, lakeIsApart: len(e.settings.Lake) > 0, metastore: e.metastoreOf(job),
 		lake:    listing.Lake{Router: job.Router, Stores: stores, InWarehouse: inWarehouse, Redactor: e.redactor, Space: space, OwnFiles: own, Logs: e.logsFor(job, stores), ZoneOf: job.zoneOf},
 		auditor: audit.New(audit.Options{Router: job.Router, Stores: stores, Redactor: e.redactor}),
 		inspector: inspect.New(inspect.Options{
@@ -109,6 +117,10 @@ func (g Ground) storesFor(job Job, opened *catalog.Catalog) (store.Opener, func(
 		return g.Stores, nil
 	}
 	inWarehouse := func(path string) bool {
+		if job.Metastore != nil {
+			// Its tables may lie anywhere in the warehouse's folder, as they do if it is the catalog too.
+			return opened.InLoadedTable(path)
+		}
 		// A table may lie on top of its lake.
 		inSource := job.Router.Prefix() != "" && strings.HasPrefix(path, job.Router.Prefix())
 		return !inSource && opened.InWarehouse(path)

@@ -9,6 +9,9 @@ import (
 
 // source is where the job's files come from.
 func (r *run) source() source.Source {
+	if r.metastore != nil {
+		return r.metastoreSource()
+	}
 	if r.Files != nil {
 		return listing.Files{Lake: r.lake, Paths: r.Files}
 	}

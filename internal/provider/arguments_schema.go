@@ -21,7 +21,7 @@ func markdown(description string) string { return codeMark.ReplaceAllString(desc
 
 // argumentSchema has the arguments that the resource and the data source share.
 func argumentSchema() map[string]schema.Attribute {
-	table := stringArgument("The table that each file goes to: a template such as 'default.{table}', which uses placeholders of 'path_pattern', "+
+	table := stringArgument("The table that each file goes to: a template such as 'default.{table}', which uses placeholders of 'path_pattern' or 'metastore.table_pattern', "+
 		"or one fixed 'namespace.table'.", parsedBy(config.ParseTemplate))
 	table.Required, table.Optional = true, false
 	engines := listArgument("All engines that read or rewrite the tables: 'spark', 'flink', 'trino', 'athena', 'duckdb', 'pyiceberg', 'clickhouse' or 'snowflake', "+
@@ -32,21 +32,22 @@ func argumentSchema() map[string]schema.Attribute {
 	arguments := map[string]schema.Attribute{
 		"path_pattern": stringArgument("Which files to register, as in 's3://lake/export/{table}/**'. '{name}' captures one path segment, or the rest of one, for 'table'. "+
 			"'*' and '?' stay within a folder; '**' does not. Everything below the fixed part of the pattern is listed, and a file there that does not match is rejected. "+
-			"Names that start with '_' or '.' are skipped. Required unless 'files' is set.", parsedBy(config.ParsePattern)),
+			"Names that start with '_' or '.' are skipped. Required unless 'files' or 'metastore' is set.", parsedBy(config.ParsePattern)),
 		"table": table,
 		"as_of": stringArgument("Files modified after this second wait for a later run. Write 'as_of = plantimestamp()', "+
 			"so that the first apply commits exactly what its plan showed, even while files arrive or change.", parsedBy(config.ParseAsOf)),
 		"files": listArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it.", parsedBy(config.ParseFile)),
 		"exclude": listArgument("Globs of paths to skip. A relative glob applies below the fixed part of 'path_pattern', "+
-			"and one without a slash, such as '*.tmp', to file names at any depth. To skip a folder at any depth, write '**/name/**'.", parsedBy(config.ParseGlob)),
+			"and one without a slash, such as '*.tmp', to file names at any depth. To skip a folder at any depth, write '**/name/**'. "+
+			"With 'metastore', a relative glob applies below each table's location, and one without a slash also to the names of tables, as in 'sales.tmp_*'.", parsedBy(config.ParseGlob)),
 		"remove_files": listArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
-			"A file that an engine wrote never matches, and one that has been compacted is an error.", parsedBy(config.ParseGlob)),
+			"A file that an engine wrote never matches, and one that has been compacted is an error. With 'metastore', each is an absolute location or a file's name.", parsedBy(config.ParseGlob)),
 		"table_logs": listArgument("The formats whose folders are read by their logs: 'delta' for '_delta_log', and 'spark_streaming' for '_spark_metadata'. "+
 			"Without it, a table with such a folder is refused.", parsedBy(config.ParseTableLog)),
 		"metastore":         metastoreSchema(),
 		"engines":           engines,
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},
-		"normalize_table_names": boolArgument("Whether to make table names that need no quotes: what 'path_pattern' captures goes to lower case, " +
+		"normalize_table_names": boolArgument("Whether to make table names that need no quotes: what the pattern captures goes to lower case, " +
 			"and each run of other characters than 'a-z0-9_' becomes one '_'. Defaults to 'false'."),
 		"errors_file": stringArgument("A local file that plan and apply rewrite with every rejected file, as JSON Lines with 'file', 'table', 'code' and 'error'.",
 			parsedBy(config.ParseLocalFile)),

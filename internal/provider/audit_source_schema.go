@@ -72,7 +72,7 @@ func (d *auditSource) Schema(ctx context.Context, _ datasource.SchemaRequest, re
 
 // auditedArguments are the arguments of a registration that bear on an audit.
 var auditedArguments = map[string]string{
-	"path_pattern":          "The files of the source, as in the resource. Required unless 'files' is set.",
+	"path_pattern":          "The files of the source, as in the resource. Required unless 'files' or 'metastore' is set.",
 	"table":                 "The table that each file should be in, as in the resource.",
 	"files":                 "The paths of the source, instead of a listing.",
 	"exclude":               "Globs of paths that are not part of the source.",

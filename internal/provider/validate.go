@@ -69,13 +69,19 @@ func validateRouting(ctx context.Context, written tfsdk.Config, diags *diag.Diag
 	var (
 		typedPattern, typedTable types.String
 		files                    types.List
+		metastore                types.Object
 	)
 	diags.Append(written.GetAttribute(ctx, path.Root("path_pattern"), &typedPattern)...)
 	diags.Append(written.GetAttribute(ctx, path.Root("table"), &typedTable)...)
 	diags.Append(written.GetAttribute(ctx, path.Root("files"), &files)...)
+	diags.Append(written.GetAttribute(ctx, path.Root("metastore"), &metastore)...)
+	if !metastore.IsNull() {
+		validateMetastore(ctx, written, metastore, diags)
+		return
+	}
 	if typedPattern.IsNull() && files.IsNull() {
 		diags.AddAttributeError(path.Root("path_pattern"), "Missing path_pattern",
-			`Nothing says which files to register. Set path_pattern, as in "s3://lake/export/{table}/**", or name them in files.`)
+			`Nothing says which files to register. Set path_pattern, as in "s3://lake/export/{table}/**", name them in files, or take them from a metastore.`)
 		return
 	}
 	if typedPattern.IsUnknown() || typedTable.IsUnknown() {

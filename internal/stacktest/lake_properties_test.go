@@ -154,7 +154,7 @@ func TestTheLakeHasItsOwnEndpointRegionAndRole(t *testing.T) {
 
 func TestSettingsWithoutEffectAreNamedButNotShown(t *testing.T) {
 	s := siteWith(t, laketest.SQLiteAndDisk, oneOrder())
-	s.Via = s.Via.With(properties{"s3.secret-acess-key": goodSecret, "glue.max-retries": "3"})
+	s.Via = s.Via.With(properties{"s3.secret-acess-key": goodSecret, "glue.skip-archive": "true"})
 	s.Settings = []string{`token = "` + goodSecret + `"`, `lake_properties = { "s3.regoin" = "` + goodSecret + `" }`}
 	w := s.Workdir().Logged()
 	applied := w.Apply().OK()

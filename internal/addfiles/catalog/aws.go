@@ -27,12 +27,30 @@ func (c *Catalog) awsIdentity(service store.AWSService, regionKey string) (aws.C
 }
 
 func (*connector) openGlue(_ context.Context, c *Catalog) error {
-	cfg, err := c.awsIdentity(store.Glue, icebergglue.Region)
+	cfg, err := c.glueConfig()
 	if err != nil {
 		return err
 	}
+	c.inner, err = icebergglue.NewCatalog(icebergglue.WithAwsConfig(cfg), icebergglue.WithAwsProperties(c.Properties))
+	return err
+}
+
+// GlueClient is for a Glue catalog that is a source. stores has the address's properties.
+func (a Address) GlueClient(stores *store.Stores) (*glue.Client, error) {
+	cfg, err := (&Catalog{Address: a, stores: stores}).glueConfig()
+	if err != nil {
+		return nil, err
+	}
+	return glue.NewFromConfig(cfg), nil
+}
+
+func (c *Catalog) glueConfig() (aws.Config, error) {
+	cfg, err := c.awsIdentity(store.Glue, icebergglue.Region)
+	if err != nil {
+		return cfg, err
+	}
 	if cfg.Retryer, err = glueRetryer(c.Properties); err != nil {
-		return err
+		return cfg, err
 	}
 	cfg.HTTPClient = glueWatch{cfg.HTTPClient}
 	if endpoint := c.Properties[icebergglue.Endpoint]; endpoint != "" {
@@ -43,8 +61,7 @@ func (*connector) openGlue(_ context.Context, c *Catalog) error {
 			}
 		}}
 	}
-	c.inner, err = icebergglue.NewCatalog(icebergglue.WithAwsConfig(cfg), icebergglue.WithAwsProperties(c.Properties))
-	return err
+	return cfg, nil
 }
 
 // glueRetryer takes glue.max-retries for the number of attempts, as PyIceberg and iceberg-go do.

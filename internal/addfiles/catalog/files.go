@@ -96,6 +96,11 @@ func (c *Catalog) InWarehouse(path string) bool {
 	if warehouse := c.Properties[warehouseKey]; !location.IsLocal(warehouse) && location.Within(warehouse, path) {
 		return true
 	}
+	return c.InLoadedTable(path)
+}
+
+// InLoadedTable reports whether a remote path lies in the folders of a table that has been loaded.
+func (c *Catalog) InLoadedTable(path string) bool {
 	for folder := location.Folder(anySpelling(path)); folder != "" && !location.IsLocal(folder); folder = location.Parent(folder) {
 		if _, found := c.folders.Load(folder); found {
 			return true

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/user"
@@ -27,18 +28,29 @@ const (
 // openHive gives iceberg-go a client of our own. Its own has one connection, which calls
 // from several goroutines garble, and it waits for ever.
 func (*connector) openHive(ctx context.Context, c *Catalog) error {
-	pool, err := c.thriftPool()
+	pool, err := c.dialHive(ctx)
 	if err != nil {
 		return err
 	}
 	client := metastore{hive_metastore.NewThriftHiveMetastoreClient(pool), pool, c.Properties}
-	// A metastore that is down must fail the run, even if no table is asked for.
-	if err := pool.use(ctx, func(net.Conn) error { return nil }); err != nil {
-		return err
-	}
 	c.inner = hive.NewCatalogWithClient(client, c.Properties)
 	c.release = func() { _ = client.Close() }
 	return nil
+}
+
+// HiveClient is for a Hive metastore that is a source. It is safe for concurrent use, and its connections have to be closed.
+func (a Address) HiveClient(ctx context.Context) (thrift.TClient, io.Closer, error) {
+	pool, err := a.dialHive(ctx)
+	return pool, pool, err
+}
+
+// dialHive makes a first connection: a metastore that is down must fail the run, even if no table is asked for.
+func (a Address) dialHive(ctx context.Context) (*thriftPool, error) {
+	pool, err := a.thriftPool()
+	if err != nil {
+		return nil, err
+	}
+	return pool, pool.use(ctx, func(net.Conn) error { return nil })
 }
 
 func (a Address) thriftPool() (*thriftPool, error) {

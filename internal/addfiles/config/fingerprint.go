@@ -18,6 +18,10 @@ func fingerprint(pattern *route.Pattern, namesFiles bool, exclude []*route.Glob)
 	if pattern != nil {
 		selection = append(selection, pattern.String())
 	}
+	return fingerprintOf(selection, exclude)
+}
+
+func fingerprintOf(selection []string, exclude []*route.Glob) source.Fingerprint {
 	globs := texts(exclude)
 	slices.Sort(globs)
 	return source.Fingerprint{Pattern: hashOf(selection), Exclude: hashOf(slices.Compact(globs))}

@@ -34,7 +34,8 @@ func (a *Arguments) Inheritance() Inheritance {
 }
 
 // Gave returns the test of source.Identity.Inherited, which takes a path in any spelling.
-// It is nil for arguments that do not pass, since those gave no file to any table.
+// It is nil for arguments that do not pass, since those gave no file to any table,
+// and for a metastore, whose tables have always recorded their source.
 func (h Inheritance) Gave() func(table, path string) bool {
 	var p parser
 	pattern := one(&p, "path_pattern", h.PathPattern, func(text string) (*route.Pattern, error) { return route.ParsePattern(text, h.WorkDir) })

@@ -20,6 +20,8 @@ type Spec struct {
 	// Files are absolute locations to take instead of a listing. Nil asks for a listing.
 	Files []string
 	AsOf  source.Cutoff
+	// Metastore, if set, gives the tables and their files.
+	Metastore *MetastoreAddress
 	// TableLogs are the formats whose folders are read by their logs.
 	TableLogs []string
 	// Fingerprint is that of the source.
@@ -48,11 +50,12 @@ var defaultOptions = plan.Options{MaxShrinkPercent: 50, Evolution: evolve.Option
 
 // Spec checks the arguments. Its error is an *ArgumentError, or ErrNoSource.
 func (a *Arguments) Spec() (Spec, error) {
-	if a.PathPattern == nil && a.Files == nil {
+	if a.PathPattern == nil && a.Files == nil && a.Metastore == nil {
 		return Spec{}, ErrNoSource
 	}
 	var p parser
-	router, fingerprint := a.routing(&p)
+	metastore := a.metastoreAddress(&p)
+	router, fingerprint := a.routing(&p, metastore)
 	defaults := defaultOptions
 	defaults.Router = router
 	defaults.Engines = each(&p, "engines", a.Engines, ParseEngine)
@@ -64,7 +67,7 @@ func (a *Arguments) Spec() (Spec, error) {
 		Options: a.over(defaults, &p), Overrides: map[string]plan.Options{}, WorkDir: workDir(),
 		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
 		ReportFile: one(&p, "report_file", a.ReportFile, ParseReportFile), EmptyOverrides: a.emptyOverrides(),
-		TableLogs: each(&p, "table_logs", a.TableLogs, ParseTableLog),
+		TableLogs: each(&p, "table_logs", a.TableLogs, ParseTableLog), Metastore: metastore,
 	}
 	for table, override := range a.Overrides {
 		spec.Overrides[table] = override.over(spec.Options, &p)
@@ -76,13 +79,19 @@ func (a *Arguments) Spec() (Spec, error) {
 	return spec, nil
 }
 
-func (a *Arguments) routing(p *parser) (*route.Router, source.Fingerprint) {
+func (a *Arguments) routing(p *parser, metastore *MetastoreAddress) (*route.Router, source.Fingerprint) {
 	pattern, template := one(p, "path_pattern", a.PathPattern, ParsePattern), one(p, "table", &a.Table, ParseTemplate)
 	exclude, remove := each(p, "exclude", a.Exclude, ParseGlob), each(p, "remove_files", a.RemoveFiles, ParseGlob)
 	if p.err != nil {
 		return nil, source.Fingerprint{}
 	}
-	router, err := route.NewRouter(pattern, normalized(template, valueOr(a.NormalizeTableNames, false)), exclude)
+	template = normalized(template, valueOr(a.NormalizeTableNames, false))
+	if metastore != nil {
+		router, err := route.NewTableRouter(metastore.pattern, template, exclude)
+		p.note("table", a.Table, err)
+		return router.WithRemovals(remove), fingerprintOf(metastore.selection(), exclude)
+	}
+	router, err := route.NewRouter(pattern, template, exclude)
 	p.note("table", a.Table, err)
 	return router.WithRemovals(remove), fingerprint(pattern, a.Files != nil, exclude)
 }
@@ -179,7 +188,7 @@ func (o Options) following(out plan.Options, p *parser) plan.Options {
 }
 
 // ErrNoSource is the error of arguments that name no files.
-var ErrNoSource = errors.New("neither path_pattern nor files is set")
+var ErrNoSource = errors.New("none of path_pattern, files and metastore is set")
 
 // ArgumentError is a value that an argument cannot take.
 type ArgumentError struct {

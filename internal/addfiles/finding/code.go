@@ -14,6 +14,7 @@ const (
 	UnmatchedPath          Code = "unmatched_path"
 	BadTableName           Code = "bad_table_name"
 	BadPath                Code = "bad_path"
+	NotAPartition          Code = "not_a_partition"
 	FileChanged            Code = "file_changed"
 	FileMissing            Code = "file_missing"
 	PossiblyRetired        Code = "possibly_retired"

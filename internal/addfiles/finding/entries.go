@@ -18,6 +18,11 @@ var Entries = []Entry{
 		Remedy:  "Rename the file, or exclude it.",
 	},
 	{
+		Code: NotAPartition, Topic: "Files in folders that are no partition",
+		Meaning: "The file lies below the location of a [metastore's](metastore.md) table, but not directly in the folder of one of its partitions. It keeps no other file out.",
+		Remedy:  "If its rows belong to the table, add the partition to the metastore, or move the file into one. Otherwise add its folder to `exclude`.",
+	},
+	{
 		Code: FileChanged, Section: "The table's past", Topic: "Registered files were written again",
 		Meaning: "A registered file now has another size, or a footer that differs from its entry in the table. Queries that reach it fail or lose rows. A touch or an identical upload is no change.",
 		Remedy:  "Restore the original file, or set `mode = \"mirror\"` to replace it in the table.",

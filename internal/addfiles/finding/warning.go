@@ -20,6 +20,8 @@ const (
 	LogUnchecked   WarningCode = "log_unchecked"
 	FilesOutside   WarningCode = "files_outside_table"
 	UnsafeCatalog  WarningCode = "unsafe_catalog"
+	TablesSkipped  WarningCode = "tables_skipped"
+	SourceGone     WarningCode = "source_table_gone"
 	// Uncoded stands for the code that an earlier release did not save.
 	Uncoded WarningCode = "uncoded"
 )
@@ -47,6 +49,7 @@ const (
 	NameRejected     WarningCode = "name_rejected"
 	OrphanHazard     WarningCode = "orphan_clean_up_deletes_files"
 	EngineFiles      WarningCode = "engine_files_skipped"
+	SubfoldersLeft   WarningCode = "subfolders_left_out"
 	ExpirySkipped    WarningCode = "expiry_skipped"
 )
 

@@ -39,6 +39,10 @@ func withoutValue(name string) string {
 func whyIgnored(name string, properties map[string]string, uses []Use) string {
 	// Several types of catalog may have one name.
 	at := slices.IndexFunc(Known, func(g Group) bool { return g.has(name) && slices.Contains(uses, g.Use) })
+	if at < 0 && slices.ContainsFunc(Known, func(g Group) bool { return g.ReachesSource && g.has(name) && g.hasItsNeeds(properties) }) {
+		// Which resources have a metastore is not known when the provider is configured.
+		return whyValueIsIgnored(name, properties, uses)
+	}
 	if at < 0 {
 		at = slices.IndexFunc(Known, func(g Group) bool { return g.has(name) })
 	}
@@ -50,7 +54,7 @@ func whyIgnored(name string, properties map[string]string, uses []Use) string {
 	}
 	switch g := Known[at]; {
 	case slices.Contains(uses, g.Use):
-		if g.Needs != nil && !slices.ContainsFunc(g.Needs, func(needed string) bool { return properties[needed] != "" }) {
+		if !g.hasItsNeeds(properties) {
 			return "it needs " + strings.Join(g.Needs, " or ")
 		}
 		return whyValueIsIgnored(name, properties, uses)
@@ -77,6 +81,10 @@ func whyValueIsIgnored(name string, properties map[string]string, uses []Use) st
 		return "s3.sse.type does not use it"
 	}
 	return ""
+}
+
+func (g Group) hasItsNeeds(properties map[string]string) bool {
+	return g.Needs == nil || slices.ContainsFunc(g.Needs, func(needed string) bool { return properties[needed] != "" })
 }
 
 func (g Group) has(name string) bool {

@@ -25,7 +25,7 @@ func TestAPropertyWithoutEffectIsExplained(t *testing.T) {
 		"a value pasted into the name":   {[]string{"s3.secret-access-key=" + value}, "rest", `"s3.secret-access-key=..." in properties`},
 		"a class":                        {[]string{"io-impl"}, "rest", "names a class"},
 		"Lake Formation":                 {[]string{"glue.lakeformation-enabled"}, "glue", "does not ask Lake Formation"},
-		"another catalog's":              {[]string{"glue.id"}, "rest", `only a catalog of type "glue"`},
+		"another catalog's":              {[]string{"glue.skip-archive"}, "rest", `only a catalog of type "glue"`},
 		"a detail of something unset":    {[]string{"s3.sse.key"}, "rest", "it needs s3.sse.type"},
 		"a catalog's, for the lake":      {[]string{"token"}, "", "in lake_properties has no effect: it is about the catalog"},
 		"one for writing, for the lake":  {[]string{"s3.acl"}, "", "nothing is written to the lake"},
@@ -34,6 +34,7 @@ func TestAPropertyWithoutEffectIsExplained(t *testing.T) {
 		"a switch with another value":    {[]string{"s3.path-style-access"}, "sql", "neither true nor false"},
 		"none for SigV4's role":          {[]string{"rest.role-arn", "rest.role-session-name", "glue.region"}, "rest", ""},
 		"none for a detail and its main": {[]string{"client.role-arn", "client.assume-role.external-id", "client.assume-role.tags.team"}, "", ""},
+		"none for a metastore as source": {[]string{"glue.endpoint", "glue.access-key-id", "ugi"}, "", ""},
 		"none for open names":            {[]string{"header.X-Key", "adls.sas-token.lake.dfs.core.windows.net"}, "rest", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -26,6 +26,8 @@ type Group struct {
 	Names []string
 	// Needs, if set, are the properties of which one must be there for these to have an effect.
 	Needs []string
+	// ReachesSource is set if they also say how to reach a metastore that is a source, whatever the catalog is.
+	ReachesSource bool
 }
 
 var roles = []string{"client.assume-role.arn", "client.role-arn", "s3.role-arn", "glue.role-arn", "rest.role-arn"}
@@ -48,17 +50,19 @@ var Known = []Group{
 		"rest.auth.basic.username", "rest.auth.basic.password", "gcp.auth.credentials-path", "gcp.auth.credentials-json", "gcp.auth.scopes",
 	}},
 	{Use: SQL, Names: []string{"jdbc.schema-version"}},
-	{Use: Glue, Names: []string{
-		"glue.id", "glue.endpoint", "glue.skip-archive", "glue.max-retries", "glue.retry-mode",
+	{Use: Glue, Names: []string{"glue.skip-archive"}},
+	{Use: Glue, ReachesSource: true, Names: []string{
+		"glue.id", "glue.endpoint", "glue.max-retries", "glue.retry-mode",
 		"glue.access-key-id", "glue.secret-access-key", "glue.session-token", "glue.profile-name", "glue.role-arn",
 	}},
-	{Use: Glue, Names: []string{"glue.role-session-name"}, Needs: roles},
+	{Use: Glue, ReachesSource: true, Names: []string{"glue.role-session-name"}, Needs: roles},
 	{Use: Hive, Names: []string{
 		"iceberg.hive.lock-check-min-wait-ms", "iceberg.hive.lock-check-max-wait-ms", "lock-check-min-wait-time", "lock-check-max-wait-time", "lock-check-retries",
-		"hive.metastore.use.SSL", "ugi", "hive.metastore.table.owner", "hive.metastore.database.owner",
+		"hive.metastore.table.owner", "hive.metastore.database.owner",
 	}},
-	{Use: Hive, Needs: []string{"hive.metastore.use.SSL"}, Names: []string{"hive.metastore.truststore.path", "ssl.cabundle", "ssl.client.cert"}},
-	{Use: Hive, Names: []string{"ssl.client.key"}, Needs: []string{"ssl.client.cert"}},
+	{Use: Hive, ReachesSource: true, Names: []string{"hive.metastore.use.SSL", "ugi"}},
+	{Use: Hive, ReachesSource: true, Needs: []string{"hive.metastore.use.SSL"}, Names: []string{"hive.metastore.truststore.path", "ssl.cabundle", "ssl.client.cert"}},
+	{Use: Hive, ReachesSource: true, Names: []string{"ssl.client.key"}, Needs: []string{"ssl.client.cert"}},
 	{Use: Hadoop, Names: []string{"allow-unsafe-commits"}},
 
 	{Use: Storage, Names: []string{

@@ -83,13 +83,17 @@ func otherForms(text string) []string {
 
 // See takes each path of the listing.
 func (m *Misses) See(path string, isSkipped bool) {
-	below := strings.TrimPrefix(path, m.prefix)
+	m.SeeBelow(path, strings.TrimPrefix(path, m.prefix), isSkipped)
+}
+
+// SeeBelow is See for a source in which relative entries do not all start at one folder.
+func (m *Misses) SeeBelow(path, below string, isSkipped bool) {
 	for _, w := range m.globs {
 		forms := w.forms
 		if w.hasMatched {
 			forms = forms[:w.shallow]
 		}
-		if w.hasMatched && (isSkipped || len(forms) == 0) || !strings.Contains(path, w.word) {
+		if w.hasMatched && (isSkipped || len(forms) == 0) || !strings.Contains(path, w.word) && !strings.Contains(below, w.word) {
 			continue
 		}
 		if isSkipped {

@@ -37,5 +37,8 @@ func (t *Template) folders(names, captures []string) string {
 func (r *Router) NormalizedName(path string) string {
 	normalizing := *r
 	normalizing.template = r.template.Normalized()
+	if r.tables != nil {
+		return normalizing.RouteTable(ParseTableName(path)).Table
+	}
 	return normalizing.Route(path).Table
 }

@@ -63,24 +63,38 @@ func (t *Template) uses(placeholder string) bool {
 func (r *Router) Locate(p *Place, path string) (string, error) {
 	var names, captures []string
 	if len(p.template.parts) > 1 {
-		var matches bool
-		captures, _, matches = r.pattern.match(r.pattern.whole.Regexp, path)
-		if !matches && r.pattern.head != nil {
-			captures, _, matches = r.pattern.match(r.pattern.head, path)
+		var err error
+		if names, captures, err = r.capturesOf(path); err != nil {
+			return "", err
 		}
-		if !matches {
-			return "", fmt.Errorf("%s does not match path_pattern", path)
-		}
-		names = r.pattern.names
 	}
 	// A normalized name does not show in the location, which may have to be the lake's own folder.
 	typed := p.template.parts[0]
 	for i := 1; i < len(p.template.parts); i += 2 {
 		value := captures[slices.Index(names, p.template.parts[i])]
-		if strings.Trim(value, ".") == "" {
+		if strings.Trim(value, ".") == "" || strings.Contains(value, "/") {
 			return "", fmt.Errorf("{%s} is %q, which names no folder", p.template.parts[i], value)
 		}
 		typed += value + p.template.parts[i+1]
 	}
 	return location.OfTable(typed, p.workDir)
+}
+
+// capturesOf takes a path, or the dotted name of a metastore's table.
+func (r *Router) capturesOf(path string) (names, captures []string, err error) {
+	if r.tables != nil {
+		captures, matches := r.tables.match(ParseTableName(path))
+		if !matches {
+			return nil, nil, fmt.Errorf("%s does not match table_pattern", path)
+		}
+		return r.tables.names, captures, nil
+	}
+	captures, _, matches := r.pattern.match(r.pattern.whole.Regexp, path)
+	if !matches && r.pattern.head != nil {
+		captures, _, matches = r.pattern.match(r.pattern.head, path)
+	}
+	if !matches {
+		return nil, nil, fmt.Errorf("%s does not match path_pattern", path)
+	}
+	return r.pattern.names, captures, nil
 }

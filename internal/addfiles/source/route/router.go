@@ -10,7 +10,9 @@ import (
 
 // Router sends paths to tables. It is safe for concurrent use.
 type Router struct {
-	pattern  *Pattern
+	pattern *Pattern
+	// tables takes the place of pattern for a metastore.
+	tables   *TablePattern
 	template *Template
 	exclude  []*Glob
 	remove   []*Glob
@@ -87,11 +89,11 @@ func (s *Sequence) Route(path string) Destination {
 	if r.skips(path) {
 		return Destination{Skip: true}
 	}
-	if !utf8.ValidString(path) {
-		return r.unlessRemoved(path, Destination{Problem: notUTF8})
+	if problem := Unfit(path); problem != nil {
+		return r.unlessRemoved(path, Destination{Problem: problem})
 	}
-	if _, isCopy := location.ParseCopy(path); isCopy {
-		return r.unlessRemoved(path, Destination{Problem: ownCopy})
+	if r.tables != nil {
+		return Destination{}
 	}
 	if r.pattern == nil {
 		return Destination{Table: r.FixedTable()}
@@ -108,6 +110,17 @@ func (s *Sequence) match(path string) Destination {
 	return r.unlessRemoved(path, s.last)
 }
 
+// Unfit says why no table can take a path from a source, or is nil.
+func Unfit(path string) *finding.Finding {
+	if !utf8.ValidString(path) {
+		return notUTF8
+	}
+	if _, isCopy := location.ParseCopy(path); isCopy {
+		return ownCopy
+	}
+	return nil
+}
+
 func (r *Router) match(path string) Destination {
 	captures, hiveFrom, ok := r.pattern.match(r.pattern.whole.Regexp, path)
 	if !ok {
@@ -122,6 +135,8 @@ func (r *Router) RouteFolder(folder string) Destination {
 	switch {
 	case r.skips(folder + "file"):
 		return Destination{Skip: true}
+	case r.tables != nil:
+		return Destination{}
 	case r.FixedTable() != "":
 		return Destination{Table: r.FixedTable()}
 	case r.pattern.head == nil:

@@ -1,0 +1,223 @@
+package metastore
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
+)
+
+const hiveNull = "__HIVE_DEFAULT_PARTITION__"
+
+// layout is the folders that hold a table's files. It does not change once the table has been listed.
+type layout struct {
+	router   *route.Router
+	declared *source.Declaration
+	zone     *time.Location
+	// root is the table's own folder, or "" if that lies in storage that cannot be read.
+	root string
+	// parts has each partition by its folder. An unpartitioned table has one, which is root.
+	parts map[string]part
+	// byFolders is set if any key=value folders below root are a partition, and parts is empty.
+	byFolders bool
+	// leftOut has the folder of each partition in exclude, and its relative form.
+	leftOut [][2]string
+}
+
+// part is one partition.
+type part struct {
+	// name is as in "day=1/hour=2".
+	name   string
+	values source.Partition
+}
+
+// folderOf spells a metastore's location as the stores do. Hadoop stores its paths decoded, so nothing is decoded here.
+func folderOf(stored, like string) (string, error) {
+	stored = strings.TrimRight(stored, "/")
+	if !location.IsAbsolute(stored) {
+		return "", errors.New("it is no absolute location")
+	}
+	folder, err := location.Absolute(stored+"/", "")
+	return location.Respell(folder, like), err
+}
+
+const (
+	locationTopic  = "A location of the source table cannot be used"
+	partitionTopic = "The partitions of the source table overlap"
+)
+
+// addPartitions takes those that the metastore has for a table.
+func (l *layout) addPartitions(t *Table, partitions []Partition) *finding.Finding {
+	// In order, so that the reason does not depend on the order of the answers.
+	slices.SortFunc(partitions, func(a, b Partition) int {
+		return cmp.Or(slices.Compare(a.Values, b.Values), cmp.Compare(a.Location, b.Location))
+	})
+	for i := range partitions {
+		if refusal := l.addPartition(t, &partitions[i]); refusal != nil {
+			return refusal
+		}
+	}
+	folders := slices.Sorted(maps.Keys(l.parts))
+	for i := 1; i < len(folders); i++ {
+		if outer, inner := folders[i-1], folders[i]; strings.HasPrefix(inner, outer) {
+			return refuse(partitionTopic, "has the partition %s at %s, inside the folder of its partition %s, and engines disagree on whose those files are. "+
+				"Drop or move one of the two", l.parts[inner].name, inner, l.parts[outer].name)
+		}
+	}
+	return nil
+}
+
+func (l *layout) addPartition(t *Table, p *Partition) *finding.Finding {
+	keys := l.declared.Partitioning
+	if len(p.Values) != len(keys) {
+		return refuse(partitionTopic, "has a partition with the values %q for the keys %q. Drop it, or add it anew", p.Values, keys)
+	}
+	levels := make([]string, len(keys))
+	for i, key := range keys {
+		levels[i] = key + "=" + p.Values[i]
+	}
+	name := strings.Join(levels, "/")
+	folder, err := folderOf(p.Location, l.root)
+	if err != nil {
+		return refuse(locationTopic, "has the partition %s at %q: %v. Set its location in the metastore, or drop it", name, p.Location, err)
+	}
+	if below := l.below(folder, folder, name); l.router.ExcludesFolder(folder, below) {
+		l.leftOut = append(l.leftOut, [2]string{folder, below})
+		return nil
+	}
+	if other, taken := l.parts[folder]; taken {
+		return refuse(partitionTopic, "has the partitions %s and %s both at %s, and an Iceberg table can hold a file only once. Drop or move one of the two", other.name, name, folder)
+	}
+	if refusal := t.checkPartition(p); refusal != nil {
+		refusal.Cause = finding.Plain("has the partition "+name+", which ") + refusal.Cause
+		return refusal
+	}
+	values, refusal := l.pack(p.Values)
+	l.parts[folder] = part{name: name, values: values}
+	return refusal
+}
+
+// checkPartition holds a partition to its own format, which need not be its table's. Spark reads all of a datasource table alike.
+func (t *Table) checkPartition(p *Partition) *finding.Finding {
+	switch {
+	case t.provider() != "":
+		return nil
+	case p.namesFormat():
+		return cmp.Or(p.checkFormat(""), p.checkReading())
+	}
+	return cmp.Or(t.checkOwnFormat(), p.checkReading())
+}
+
+func (t *Table) checkOwnFormat() *finding.Finding {
+	if t.provider() != "" {
+		return nil
+	}
+	return t.checkFormat(t.Parameters.Get("classification"))
+}
+
+func (l *layout) pack(texts []string) (source.Partition, *finding.Finding) {
+	values := make([]*string, len(texts))
+	for i := range texts {
+		if texts[i] != hiveNull {
+			values[i] = &texts[i]
+		}
+	}
+	packed, refusal := l.declared.Partition(values, l.zone)
+	if refusal != nil {
+		refusal.Cause = "cannot be read: " + refusal.Cause
+	}
+	return packed, refusal
+}
+
+func (l *layout) isInRoot(path string) bool { return l.root != "" && strings.HasPrefix(path, l.root) }
+
+// below is the part of a path to which a relative entry of exclude applies. A partition that lies elsewhere counts as if it lay in its usual place.
+func (l *layout) below(path, folder, name string) string {
+	if l.isInRoot(path) {
+		return path[len(l.root):]
+	}
+	return name + "/" + path[len(folder):]
+}
+
+// place is where a path lies in a table.
+type place struct {
+	// folder is that of the partition which holds the path at some depth, or "" if none does.
+	folder string
+	part
+	// refusal is set if the folder's name gives a value that cannot be used.
+	refusal *finding.Finding
+}
+
+// placeOf takes the folder of a file.
+func (l *layout) placeOf(folder string) place {
+	if l.byFolders {
+		return l.placeByName(folder)
+	}
+	for ; folder != ""; folder = location.Parent(folder) {
+		if p, found := l.parts[folder]; found {
+			return place{folder: folder, part: p}
+		}
+	}
+	return place{}
+}
+
+func (l *layout) placeByName(folder string) place {
+	keys := l.declared.Partitioning
+	below, inside := strings.CutPrefix(folder, l.root)
+	levels := strings.SplitAfterN(below, "/", len(keys)+1)
+	if !inside || len(levels) <= len(keys) {
+		return place{}
+	}
+	own := strings.Join(levels[:len(keys)], "")
+	var texts []string
+	matches := slices.EqualFunc(location.HiveFolders(own), keys, func(h location.HiveFolder, key string) bool {
+		texts = append(texts, h.Value)
+		return strings.EqualFold(h.Key, key)
+	})
+	if !matches {
+		return place{}
+	}
+	values, refusal := l.pack(texts)
+	return place{folder: l.root + own, part: part{name: strings.TrimSuffix(own, "/"), values: values}, refusal: refusal}
+}
+
+// fate is what becomes of a path.
+type fate uint8
+
+const (
+	data fate = iota
+	// passedOver is a path that is hidden or excluded.
+	passedOver
+	// stray is a path in no partition's folder, and inSubfolder one that is not directly in it.
+	stray
+	inSubfolder
+)
+
+// ownSubfolders are those in which Hive itself writes the branches of a UNION ALL.
+var ownSubfolders = regexp.MustCompile(`^(HIVE_UNION_SUBDIR_\d+/)*$`)
+
+// fateOf also returns where relative entries of exclude apply.
+func (l *layout) fateOf(path string, at place) (_ fate, below string) {
+	if at.folder == "" && !l.isInRoot(path) {
+		return stray, ""
+	}
+	below = l.below(path, at.folder, at.name)
+	rest := path[len(cmp.Or(at.folder, l.root)):]
+	switch {
+	case route.IsHidden(rest), l.router.Excludes(path, below):
+		return passedOver, below
+	case at.folder == "":
+		return stray, below
+	case strings.Contains(rest, "/") && !ownSubfolders.MatchString(location.Folder(rest)):
+		return inSubfolder, below
+	}
+	return data, below
+}
