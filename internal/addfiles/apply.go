@@ -34,7 +34,7 @@ func (e *Engine) Apply(ctx context.Context, job Job, reviewed *review.Review) Ou
 		return failAll(reviewed, err)
 	}
 	defer r.close()
-	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work(), Pinned: reviewed.Versions()}, diff.Admission{Admits: reviewed.Adds, Releases: reviewed.Removes})
+	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work(), Pinned: reviewed.Versions()}, diff.Admission{Admits: reviewed.Adds, Releases: reviewed.Removes, Rejects: reviewed.Rejects})
 	if err != nil {
 		return failAll(reviewed, err)
 	}
@@ -82,7 +82,7 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 		}
 		err := t.checkAgainst(shown)
 		if err == nil && t.plan.HasWork() {
-			t.admission.Admits, t.admission.Releases = reviewed.Adds, reviewed.Removes
+			t.admission.Admits, t.admission.Releases, t.admission.Rejects = reviewed.Adds, reviewed.Removes, reviewed.Rejects
 			ready = append(ready, t)
 			files, copies = files+t.plan.Additions.Len(), copies+int(t.plan.Copied.Files)
 		}

@@ -17,17 +17,19 @@ func (l *logged) columns() string {
 
 func TestAnEmptyTableIsCreatedAsItsSourceDeclaresIt(t *testing.T) {
 	inLoggedWorld(t, func(l *logged) {
+		l.args.Engines = []string{"spark"}
 		l.declare([]string{"day"}, "id long!", "day date!", "note string")
 		check.Contains(t, l.plan().Review.Tables["db.a"].Report, "partitioned by day", "create required id long", "Delta version 0")
 		l.follow()
 		l.commit(l.write(object{"day": "2024-01-15"}, "ID long, extra int", row{1, 7}))
 		l.follow()
 		l.want("the columns", l.columns(), "1:id long!, 2:day date!, 3:note string")
-		l.want("the rows", l.scan(), "[1/2024-01-15/(null)]")
 		// A file outranks what its source says of nulls.
 		l.commit(l.write(object{"day": nil}, "id long", row{2}))
 		l.follow()
 		l.want("the columns", l.columns(), "1:id long!, 2:day date, 3:note string")
+		l.want("the rows", l.scan(), "[1/(null)/(null) 2/(null)/(null)]")
+		l.want("the partitions", l.partitions(), "[19737 <nil>]")
 	})
 }
 
@@ -46,11 +48,12 @@ func TestMappedColumnsAreRenamedDroppedAndAddedAgain(t *testing.T) {
 		l.commit(l.write(object{"p": "z"}, "1:id long, 3:a string, 6:new string", row{3, "a3", "n3"}), l.write(object{"p": "z"}, "id long, a string, b string", row{4, "a4", "b4"}))
 		l.follow()
 		l.want("the columns", l.columns(), "1:id long, 2:q string, 3:b string, 6:a string")
-		l.want("the rows", l.scan(), "[1/x/a1/(null) 2/y/a2/(null) 3/z/a3/n3 4/z/a4/(null)]")
+		l.want("the rows", l.scan(), "[1/(null)/a1/(null) 2/(null)/a2/(null) 3/(null)/a3/n3 4/(null)/a4/(null)]")
+		l.want("the partitions", l.partitions(), "[x y z z]")
 		l.declare([]string{"p"}, "id long 1 id", "p string 2 p", "a string 3 a", "b string 4 b", "gone string 5 gone")
 		check.Contains(t, l.audit(), "schema_mismatch")
 		l.follow()
-		l.want("the restored rows", l.scan(), "[1/x/a1/b1/g1 2/y/a2/b2/g2 3/z/a3/(null)/(null) 4/z/a4/b4/(null)]")
+		l.want("the restored rows", l.scan(), "[1/(null)/a1/b1/g1 2/(null)/a2/b2/g2 3/(null)/a3/(null)/(null) 4/(null)/a4/b4/(null)]")
 	})
 }
 
@@ -74,21 +77,22 @@ func TestATypeIsWidenedWhereIcebergCanFollow(t *testing.T) {
 
 func TestATableIsPartitionedAsItsSourceIs(t *testing.T) {
 	inLoggedWorld(t, func(l *logged) {
-		l.declare([]string{"p"}, "id long", "p string", "q integer")
+		l.declare([]string{"p"}, "id long", "p string!", "q integer")
 		l.commit(l.write(object{"p": "x"}, "id long, q int", row{1, 7}))
 		l.follow()
+		l.want("the columns, as PyIceberg can read them", l.columns(), "1:id long, 2:p string, 3:q int")
 		// The same file, in another partition.
 		l.files["f1"].add["partitionValues"] = object{"p": "y"}
 		l.commit(object{"add": l.files["f1"].add})
 		check.Contains(t, l.audit(), "partition_mismatch")
 		l.follow()
-		l.want("the rows", l.scan(), "[1/y/7]")
+		l.want("the partitions", l.partitions(), "[y]")
 		l.commit(l.remove("f1"))
 		l.declare([]string{"q"}, "id long", "p string", "q integer")
 		l.commit(l.write(object{"q": "8"}, "id long, p string", row{2, "z"}))
 		check.Contains(t, l.plan().Review.Tables["db.a"].Report, "change the partition fields to [q]")
 		l.follow()
-		l.want("the rows", l.scan(), "[2/z/8]")
+		l.want("the rows and their partitions", append(l.scan(), l.partitions()...), "[2/z/(null) 8]")
 		l.declare([]string{"q"}, "id long", "q integer")
 		check.Contains(t, l.refusal(), `no longer has the column "p", by which the table is or was partitioned`)
 	})
@@ -104,6 +108,16 @@ func TestTheOptionsAboutColumnsBearOnADeclaredTable(t *testing.T) {
 		l.args.IgnoreColumns = nil
 		l.follow()
 		l.want("the rows", l.scan(), "[1/s/5/r]")
+	})
+}
+
+func TestAColumnInThePlaceOfADeclaredOneIsNamed(t *testing.T) {
+	inLoggedWorld(t, func(l *logged) {
+		l.declare(nil, "id long", "note string")
+		l.commit(l.write(nil, "id long, remark string", row{1, "r"}))
+		check.Contains(t, l.plan().Review.Tables["db.a"].Warnings[0].Text, `"remark" where the source declares "note"`, "column_aliases")
+		l.commit(l.write(nil, "other long", row{2}))
+		check.Contains(t, rowsOf(l.plan().Errors), "a/f2 schema_incompatible")
 	})
 }
 

@@ -160,7 +160,7 @@ func (both lakeAndWarehouse) Open(path string) (icebergio.File, error) {
 
 func (l *logged) table() *icebergtable.Table { return must(l.catalog.Engine().Table(l.t.Context(), "db.a")) }
 
-// scan has the table's rows as iceberg-go reads them, in the order of their first column.
+// scan has the table's rows as iceberg-go reads them, in the order of their first column. It reads a column that only partitions have as null.
 func (l *logged) scan() (rows []string) {
 	stored := l.table()
 	files := lakeAndWarehouse{must(stored.FS(l.t.Context())), l.lake}
@@ -180,6 +180,15 @@ func (l *logged) scan() (rows []string) {
 		return strings.Compare(fmt.Sprintf("%6s", strings.Split(a, "/")[0]), fmt.Sprintf("%6s", strings.Split(b, "/")[0]))
 	})
 	return rows
+}
+
+// partitions are those of the table's files.
+func (l *logged) partitions() (values []string) {
+	for _, task := range must(l.table().Scan().PlanFiles(l.t.Context())) {
+		values = append(values, fmt.Sprint(slices.Collect(maps.Values(task.File.Partition()))...))
+	}
+	slices.Sort(values)
+	return values
 }
 
 // compact has an engine rewrite an unpartitioned table of ids.

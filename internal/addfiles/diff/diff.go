@@ -30,6 +30,8 @@ type Admission struct {
 	Admits func(table, path string) bool
 	// Releases, if set, is asked about the ID of each live entry that is to leave its table. It must be pure.
 	Releases func(table, entry string) bool
+	// Rejects, if set, reports whether Admits leaves out files of a table that are errors.
+	Rejects func(table string) bool
 }
 
 // For returns the admission of one table. The files of a log's version belong together, so only a review that is being applied leaves any out.

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/engines"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -25,6 +26,12 @@ func (p *planner) declare() *finding.Finding {
 	}
 	if why != nil {
 		return why
+	}
+	if p.existing == nil && p.Options.Engines.Judge(engines.RequiredFolderColumn, true).Trouble != "" {
+		// Files lack these columns, and some engine cannot read a required column from a partition.
+		for _, c := range declared.Partitioning {
+			c.Required = false
+		}
 	}
 	p.views.declared, p.unions = declared, declared.Changes
 	p.target = evolve.NewDeclaredTarget(declared, p.Options.Evolution, p.existing == nil)

@@ -87,6 +87,8 @@ type Input struct {
 	// Files are those of Follow's diff, with their facts.
 	Files  spill.Run[inspect.File]
 	Follow follow.Decision
+	// OmitsErrors is set if Files lacks some that an earlier plan has rejected.
+	OmitsErrors bool
 	// Repairs are those of the entries that stay.
 	Repairs verify.Repairs
 	// HidesBranches is set if the catalog has branches that we cannot see.

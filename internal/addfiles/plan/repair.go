@@ -28,7 +28,7 @@ func (p *planner) withProvenance(summary map[string]string) map[string]string {
 	if p.Options.ReadData != inspect.Never && p.plan.Additions.Len() > 0 {
 		more[history.ReadDataKey] = p.Options.ReadData.String()
 	}
-	if version := p.plan.Edition.Version; version != "" && p.rejected.Len()+p.waits == 0 && !p.anyIncompatible() {
+	if version := p.plan.Edition.Version; version != "" && p.rejected.Len()+p.waits == 0 && !p.anyIncompatible() && !p.OmitsErrors {
 		more[history.SourceVersionKey] = version
 	}
 	if n := p.plan.Repairs.Entries(); n > 0 {

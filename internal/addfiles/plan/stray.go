@@ -8,6 +8,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 )
 
@@ -77,6 +78,29 @@ func (p *planner) warnOfRenames(parent *column.Field, above column.Path, known, 
 				alias := finding.Set("column_aliases", map[string][]string{above.With(was).String(): {is.Name}})
 				p.heed(finding.Warn(finding.LikelyRename, "some files have %q and others %q in its place, so the table gets two columns that are each partly null. "+
 					"If they are one, set this before you apply: %s", above.With(was), above.With(is), alias).CuredIf("the two are one column", alias))
+			}
+		}
+	}
+}
+
+// warnOfUndeclared looks for a file's column that stands in the place of a declared one which the file lacks. A metastore does not show
+// that a column was renamed. Hive and Spark then read it as null, as Iceberg does, but Trino and Athena read ORC by position.
+func (p *planner) warnOfUndeclared(added []*format.Schema) {
+	if p.Options.Origin.Declared.LastID > 0 {
+		return
+	}
+	for _, view := range added[:min(len(added), comparedSchemas)] {
+		stored, columns := view.Stored().Root.Children, p.shape.Root.Children
+		for _, ignored := range view.Ignored() {
+			at := slices.Index(stored, ignored.Field)
+			if at < 0 || at >= len(columns) || slices.Contains(p.Options.Origin.Declared.Partitioning, columns[at].Name) {
+				continue
+			}
+			c, f := columns[at], ignored.Field
+			if view.Root.Child(c.Name) == nil && p.Options.Origin.Declared.Root.Child(f.Name) == nil && (f.Type == c.Type || f.Type.PromotesTo(c.Type)) {
+				alias := finding.Set("column_aliases", map[string][]string{c.Name: {f.Name}})
+				p.heed(finding.Warn(finding.LikelyRename, "some files have %q where the source declares %q, which is null in their rows. "+
+					"If the column was renamed, set this before you apply: %s", f.Name, c.Name, alias).CuredIf("the two are one column", alias))
 			}
 		}
 	}

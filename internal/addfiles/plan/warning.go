@@ -61,7 +61,9 @@ func (p *planner) warnOfDoubts(d *doubts) error {
 	p.warnOfNullPartitions(d.inOrder)
 	p.warnOfKinds(&d.kinds)
 	p.warnOfLife(d.schemas)
-	if len(d.schemas) > 0 {
+	if p.views.declared != nil {
+		p.warnOfUndeclared(d.inOrder)
+	} else if len(d.schemas) > 0 {
 		p.warnOfOddSchemas()
 	}
 	p.warnOfRetiredColumns()

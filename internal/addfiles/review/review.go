@@ -100,6 +100,9 @@ func (r *Review) Removes(table, entry string) bool {
 	return t != nil && t.Removals.Has(entry)
 }
 
+// Rejects reports whether the review shows errors for a table.
+func (r *Review) Rejects(table string) bool { return r.Tables[table] != nil && len(r.Tables[table].Errors) > 0 }
+
 // Work returns the tables that have any, each with its folder.
 func (r *Review) Work() map[string]string {
 	folders := map[string]string{}
