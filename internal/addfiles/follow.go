@@ -80,7 +80,7 @@ func (r *run) followInput(t table) follow.Input {
 		},
 	}
 	if origin := t.listed.Origin; origin != nil && origin.Claims != nil {
-		in.Scope.Routes, in.Scope.Covers = origin.Claims, origin.Claims
+		in.Scope.Routes, in.Scope.Covers = origin.Claims, origin.Covers
 	}
 	if r.Router.HasRemovals() {
 		in.Scope.Removes = r.Router.Removes

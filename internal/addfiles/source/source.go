@@ -86,7 +86,8 @@ type Origin struct {
 	Declared *Declaration
 	Edition  Edition
 	// Claims, if set, takes the router's place in saying that the table would have a path, were there such a file. It must be pure.
-	Claims func(path string) bool
+	// Covers is set with it, and says so of an excluded path too.
+	Claims, Covers func(path string) bool
 	// PartitionOf, if set, gives the partition of a path that it claims. It must be pure.
 	PartitionOf func(path string) Partition
 	// Skipped counts its files that have no rows, or are excluded.

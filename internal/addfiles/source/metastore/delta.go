@@ -6,7 +6,6 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
@@ -28,9 +27,11 @@ func (s *search) readDelta(ctx context.Context, name string, e entry, own source
 		table.Refusal = &refusal
 	}
 	origin := *table.Origin
-	excludes := func(path string) bool { return s.Router.Excludes(path, strings.TrimPrefix(path, root)) }
+	router := s.Router
+	excludes := func(path string) bool { return router.Excludes(path, strings.TrimPrefix(path, root)) }
 	origin.Name, origin.Route, origin.Root = own.Name, own.Route, root
-	origin.Claims = deltaClaims(root, s.Router)
+	origin.Covers = func(path string) bool { return strings.HasPrefix(location.Respell(path, root), root) }
+	origin.Claims = func(path string) bool { return origin.Covers(path) && !excludes(location.Respell(path, root)) }
 	table.Origin = &origin
 	if !s.Router.HasExclusions() {
 		return table, nil
@@ -48,12 +49,4 @@ func (s *search) readDelta(ctx context.Context, name string, e entry, own source
 		})
 	})
 	return table, err
-}
-
-func deltaClaims(root string, router *route.Router) func(path string) bool {
-	return func(path string) bool {
-		path = location.Respell(path, root)
-		below, inside := strings.CutPrefix(path, root)
-		return inside && !router.Excludes(path, below)
-	}
 }

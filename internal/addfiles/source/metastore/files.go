@@ -190,21 +190,6 @@ func (l *layout) leadsToPartition(folder string, fate fate) bool {
 	return false
 }
 
-// fateOfFile also knows the location that is one file, and no folder.
-func (l *layout) fateOfFile(path string, at place) (fate, place, string) {
-	if at.folder == "" {
-		if p, isLocation := l.parts[path+"/"]; isLocation {
-			name := path[len(location.Folder(path)):]
-			if l.router.Excludes(path, name) {
-				return passedOver, at, name
-			}
-			return data, place{folder: path + "/", part: p}, name
-		}
-	}
-	fate, below := l.fateOf(path, at)
-	return fate, at, below
-}
-
 func (w *walk) takeFile(o store.Object, at place) {
 	fate, at, below := w.fateOfFile(o.Path, at)
 	isBlank := o.Err == nil && o.Size == 0
@@ -232,21 +217,4 @@ func (w *walk) takeFile(o store.Object, at place) {
 		err = w.files.Add(file)
 	}
 	w.overflow = cmp.Or(w.overflow, err)
-}
-
-// claimsOf returns Origin.Claims and Origin.PartitionOf.
-func claimsOf(l *layout, empty map[uint64]bool) (func(path string) bool, func(path string) source.Partition) {
-	find := func(path string) (place, bool) {
-		path = location.Respell(path, l.root)
-		fate, at, _ := l.fateOfFile(path, l.placeOf(location.Folder(path)))
-		return at, fate == data && route.Unfit(path) == nil && !empty[xxh3.HashString(path)]
-	}
-	claims := func(path string) bool {
-		_, isData := find(path)
-		return isData
-	}
-	return claims, func(path string) source.Partition {
-		at, _ := find(path)
-		return at.values
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,14 +11,17 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 )
 
 const hiveNull = "__HIVE_DEFAULT_PARTITION__"
 
+// anyName is that of a file which a glob matches only if it matches every file of the folder.
+const anyName = "\x00\x00\x00\x00\x00\x00\x00\x00"
+
 // layout is the folders that hold a table's files. It does not change once the table has been listed.
 type layout struct {
-	router   *route.Router
+	// excludes is route.Router.Excludes.
+	excludes func(path, below string) bool
 	declared *source.Declaration
 	zone     *time.Location
 	// root is the table's own folder, or "" if that lies in storage that cannot be read.
@@ -89,7 +91,7 @@ func (l *layout) addPartition(t *Table, p *Partition) *finding.Finding {
 	if err != nil {
 		return refuse(locationTopic, "has the partition %s at %q: %v. Set its location in the metastore, or drop it", name, p.Location, err)
 	}
-	if below := l.below(folder, folder, name); l.router.ExcludesFolder(folder, below) {
+	if below := l.below(folder, folder, name); l.excludes(folder+anyName, below+anyName) {
 		l.leftOut = append(l.leftOut, [2]string{folder, below})
 		return nil
 	}
@@ -145,79 +147,4 @@ func (l *layout) below(path, folder, name string) string {
 		return path[len(l.root):]
 	}
 	return name + "/" + path[len(folder):]
-}
-
-// place is where a path lies in a table.
-type place struct {
-	// folder is that of the partition which holds the path at some depth, or "" if none does.
-	folder string
-	part
-	// refusal is set if the folder's name gives a value that cannot be used.
-	refusal *finding.Finding
-}
-
-// placeOf takes the folder of a file.
-func (l *layout) placeOf(folder string) place {
-	if l.byFolders {
-		return l.placeByName(folder)
-	}
-	for ; folder != ""; folder = location.Parent(folder) {
-		if p, found := l.parts[folder]; found {
-			return place{folder: folder, part: p}
-		}
-	}
-	return place{}
-}
-
-func (l *layout) placeByName(folder string) place {
-	keys := l.declared.Partitioning
-	below, inside := strings.CutPrefix(folder, l.root)
-	levels := strings.SplitAfterN(below, "/", len(keys)+1)
-	if !inside || len(levels) <= len(keys) {
-		return place{}
-	}
-	own := strings.Join(levels[:len(keys)], "")
-	var texts []string
-	matches := slices.EqualFunc(location.HiveFolders(own), keys, func(h location.HiveFolder, key string) bool {
-		texts = append(texts, h.Value)
-		return strings.EqualFold(h.Key, key)
-	})
-	if !matches {
-		return place{}
-	}
-	values, refusal := l.pack(texts)
-	return place{folder: l.root + own, part: part{name: strings.TrimSuffix(own, "/"), values: values}, refusal: refusal}
-}
-
-// fate is what becomes of a path.
-type fate uint8
-
-const (
-	data fate = iota
-	// passedOver is a path that is hidden or excluded.
-	passedOver
-	// stray is a path in no partition's folder, and inSubfolder one that is not directly in it.
-	stray
-	inSubfolder
-)
-
-// ownSubfolders are those in which Hive itself writes the branches of a UNION ALL.
-var ownSubfolders = regexp.MustCompile(`^(HIVE_UNION_SUBDIR_\d+/)*$`)
-
-// fateOf also returns where relative entries of exclude apply.
-func (l *layout) fateOf(path string, at place) (_ fate, below string) {
-	if at.folder == "" && !l.isInRoot(path) {
-		return stray, ""
-	}
-	below = l.below(path, at.folder, at.name)
-	rest := path[len(cmp.Or(at.folder, l.root)):]
-	switch {
-	case route.IsHidden(rest), l.router.Excludes(path, below):
-		return passedOver, below
-	case at.folder == "":
-		return stray, below
-	case strings.Contains(rest, "/") && !ownSubfolders.MatchString(location.Folder(rest)):
-		return inSubfolder, below
-	}
-	return data, below
 }

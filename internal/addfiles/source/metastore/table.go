@@ -83,7 +83,7 @@ func (s *search) layOut(ctx context.Context, name string, e entry) (*layout, *fi
 		return nil, cmp.Or(formatRefusal, refuse("The schema of the source table cannot be used", "has a schema that cannot be used: %v. "+
 			"Correct it in the metastore, or register the files through a second resource with path_pattern", err))
 	}
-	l := &layout{router: s.Router, declared: declared, zone: s.ZoneOf(name), parts: map[string]part{}}
+	l := &layout{excludes: s.Router.Excludes, declared: declared, zone: s.ZoneOf(name), parts: map[string]part{}}
 	root, rootErr := folderOf(e.path(), "")
 	if rootErr == nil {
 		l.root = root
@@ -126,8 +126,8 @@ func (s *search) readFiles(ctx context.Context, name string, e entry, origin sou
 	if err != nil {
 		return source.Table{}, err
 	}
-	origin.Root, origin.Declared, origin.Skipped = l.root, l.declared, w.skipped
-	origin.Claims, origin.PartitionOf = claimsOf(l, w.empty)
+	origin.Skipped = w.skipped
+	l.describe(&origin, w.empty)
 	table := source.Table{Origin: &origin, Files: files, Complete: w.refusal == nil, Refusal: cmp.Or(w.refusal, w.checkLogs())}
 	if table.Refusal != nil {
 		return table, nil

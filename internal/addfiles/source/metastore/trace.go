@@ -14,9 +14,13 @@ func (s Source) Trace(ctx context.Context, space *spill.Space, query source.Quer
 	origin := query.Table.Origin
 	traces, err := s.Identify(ctx, space, query, func(path string) source.Trace {
 		trace := source.Trace{File: source.File{Path: path}}
-		// Only a log says which paths would be a Delta table's.
-		if origin != nil && origin.PartitionOf != nil && origin.Claims(path) {
-			trace.Whereabouts, trace.File.Partition = source.Absent, origin.PartitionOf(path)
+		if origin == nil || origin.Claims == nil || !origin.Claims(path) {
+			return trace
+		}
+		trace.Whereabouts = source.Absent
+		// A Delta table's paths do not tell their partitions.
+		if origin.PartitionOf != nil {
+			trace.File.Partition = origin.PartitionOf(path)
 		}
 		return trace
 	})

@@ -41,12 +41,6 @@ func (r *Router) Excludes(path, below string) bool {
 	return slices.ContainsFunc(r.exclude, func(g *Glob) bool { return g.matches(path, below) })
 }
 
-// ExcludesFolder reports whether exclude matches a file in a folder whatever that is called.
-func (r *Router) ExcludesFolder(folder, below string) bool {
-	const anyName = "\x00\x00\x00\x00\x00\x00\x00\x00"
-	return len(r.exclude) > 0 && r.Excludes(folder+anyName, below+anyName)
-}
-
 // HasExclusions reports whether exclude has an entry.
 func (r *Router) HasExclusions() bool { return len(r.exclude) > 0 }
 
