@@ -8,14 +8,17 @@ from harness.lake import Registered, register  # noqa: E402
 from harness.readers.others import NAMES, chosen  # noqa: E402
 from harness.site import ROOT, Site  # noqa: E402
 
-# Apache's sample files are not part of this repository; see test_parquet_testing.py.
-collect_ignore = [] if (ROOT.parent / "shared/parquet-testing").is_dir() else ["test_parquet_testing.py"]
+# Other projects' samples are not part of this repository; see the tests that read them.
+_SAMPLES = {"test_parquet_testing.py": "parquet-testing", "test_delta_samples.py": "delta-tables"}
+collect_ignore = [test for test, folder in _SAMPLES.items() if not (ROOT.parent / "shared" / folder).is_dir()]
 _TALLIES = pytest.StashKey[list[str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--lakes", type=int, default=24, help="how many random lakes to write")
     parser.addoption("--seed", type=int, default=0, help="the seed of the first random lake")
+    parser.addoption("--delta-tables", type=int, default=4, help="how many random Delta tables to drive")
+    parser.addoption("--delta-steps", type=int, default=6, help="how many operations each of them goes through")
     parser.addoption("--engines", type=chosen, default=[], help=f"who judges too: all, or some of {','.join(NAMES)}")
 
 
