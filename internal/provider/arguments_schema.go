@@ -43,7 +43,7 @@ func argumentSchema() map[string]schema.Attribute {
 		"remove_files": listArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
 			"A file that an engine wrote never matches, and one that has been compacted is an error. With 'metastore', each is an absolute location or a file's name.", parsedBy(config.ParseGlob)),
 		"table_logs": listArgument("The formats whose folders are read by their logs: 'delta' for '_delta_log', and 'spark_streaming' for '_spark_metadata'. "+
-			"Without it, a table with such a folder is refused.", parsedBy(config.ParseTableLog)),
+			"Without it, a table with such a folder is refused. It cannot be combined with 'files'.", parsedBy(config.ParseTableLog)),
 		"metastore":         metastoreSchema(),
 		"engines":           engines,
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},

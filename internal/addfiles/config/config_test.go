@@ -72,6 +72,7 @@ func TestABadValueNamesItsArgument(t *testing.T) {
 		"table":                    func(a *Arguments) { a.Table = "db.{other}" },
 		"as_of":                    func(a *Arguments) { a.AsOf = new("yesterday") },
 		"files":                    func(a *Arguments) { a.Files = []string{"s3://lake/a/"} },
+		"table_logs":               func(a *Arguments) { a.Files, a.TableLogs = []string{"s3://lake/a/1"}, []string{DeltaLog} },
 		"exclude":                  func(a *Arguments) { a.Exclude = []string{" "} },
 		"remove_files":             func(a *Arguments) { a.RemoveFiles = []string{"hdfs://lake/a"} },
 		"mode":                     func(a *Arguments) { a.Mode = new("sync") },

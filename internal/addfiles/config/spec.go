@@ -62,6 +62,9 @@ func (a *Arguments) Spec() (Spec, error) {
 	if a.Engines != nil && len(a.Engines) == 0 {
 		p.note("engines", "[]", errors.New("name at least one engine, or leave the argument out"))
 	}
+	if a.Files != nil && len(a.TableLogs) > 0 {
+		p.note("table_logs", a.TableLogs[0], errors.New("files names each file itself, so no log would be read; use path_pattern alone, or leave table_logs out"))
+	}
 	spec := Spec{
 		Router: router, Fingerprint: fingerprint, Files: each(&p, "files", a.Files, ParseFile), AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
 		Options: a.over(defaults, &p), Overrides: map[string]plan.Options{}, WorkDir: workDir(),
