@@ -31,6 +31,7 @@ var scenarios = map[string]func(*bench, context.Context) error{
 	"wide":        (*bench).wide,
 	"row-groups":  (*bench).rowGroups,
 	"convert":     (*bench).convert,
+	"delta":       (*bench).delta,
 	"applies":     (*bench).applies,
 	"ten-million": (*bench).tenMillion,
 }
@@ -51,7 +52,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	names := flag.String("scenarios", "local,s3,million,idle,increment,one-table,many-tables,wide,row-groups,convert,applies",
+	names := flag.String("scenarios", "local,s3,million,idle,increment,one-table,many-tables,wide,row-groups,convert,delta,applies",
 		"what to run; ten-million runs only when named")
 	peers := flag.String("peers", "floor,iceberg-go,pyiceberg,spark,beam", "who runs beside the provider")
 	flag.StringVar(&b.dir, "dir", ".tools/bench", "where lakes are generated, and kept for the next run")

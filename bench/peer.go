@@ -119,17 +119,21 @@ func (b *bench) runPeer(ctx context.Context, p peer, store *objectstore.Store, f
 		given = p.s3
 	}
 	from = from.First(given.tables)
+	return b.timePeer(ctx, p, store, given.reads, from.First(2), from)
+}
+
+// timePeer first gives a peer a lake that is not counted, to load its classes and warm the JIT compiler.
+func (b *bench) timePeer(ctx context.Context, p peer, store *objectstore.Store, reads int, warmUp, from lake.Lake) (*series, error) {
 	at, err := b.newSite(store)
 	if err != nil {
 		return nil, err
 	}
-	running, err := p.start(ctx, at, given.reads)
+	running, err := p.start(ctx, at, reads)
 	if err != nil {
 		return nil, err
 	}
 	defer running.stop()
-	// Two tables that are not counted load the classes and warm the JIT compiler.
-	if _, _, err := running.ask(addRequest("warm", from.First(2))...); err != nil {
+	if _, _, err := running.ask(addRequest("warm", warmUp)...); err != nil {
 		return nil, err
 	}
 	result := &series{name: p.name, lake: from, files: from.Total()}

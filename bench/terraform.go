@@ -64,14 +64,14 @@ func (s site) idlePlan(ctx context.Context) (sample, error) {
 }
 
 // firstApplies measures whole applies, each with a new catalog, state and cache. The last one's site stays.
-func (b *bench) firstApplies(ctx context.Context, store *objectstore.Store, from lake.Lake, template string) (*series, error) {
+func (b *bench) firstApplies(ctx context.Context, store *objectstore.Store, from lake.Lake, template string, more ...string) (*series, error) {
 	result := &series{name: "this provider", lake: from, files: from.Total()}
 	for range b.repeats {
 		err := os.RemoveAll(result.site.Dir)
 		if err != nil {
 			return nil, err
 		}
-		if result.site, err = b.providerSite(ctx, store, from.Root, template); err != nil {
+		if result.site, err = b.providerSite(ctx, store, from.Root, template, more...); err != nil {
 			return nil, err
 		}
 		if err := from.Warm(ctx); err != nil {
