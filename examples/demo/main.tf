@@ -8,6 +8,7 @@ terraform {
 resource "iceberg_file_registration" "lake" {
   path_pattern = "lake/{table}/**"
   table        = "default.{table}"
+  table_logs   = ["delta"]
   as_of        = plantimestamp()
   errors_file  = "errors.jsonl"
   report_file  = "plan.html"

@@ -124,5 +124,5 @@ func TestDemoPrintsTheRowsOfEveryGoodTable(t *testing.T) {
 	printed := laketest.Output(t, "make", "--silent", "-C", laketest.Root(), "demo")
 	shown, counts, _ := strings.Cut(printed, "by a scan with iceberg-go")
 	check.Mentions(t, "the demo", shown, "default.payments", "unmatched_path", "Apply complete!", "No changes.")
-	check.Equal(t, "row counts", check.Flat(counts), "default.customers 50 rows default.events 1000 rows default.orders 300 rows")
+	check.Equal(t, "row counts", check.Flat(counts), "default.customers 50 rows default.events 1000 rows default.orders 300 rows default.returns 20 rows")
 }

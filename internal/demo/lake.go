@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"text/tabwriter"
 
+	"terraform.local/terraform-provider-iceberg/internal/rig/deltalog"
 	"terraform.local/terraform-provider-iceberg/internal/rig/parquetfile"
 )
 
@@ -33,6 +35,8 @@ func writeLake(dir string, out io.Writer) error {
 		{"payments/part-0.parquet", "id long, amount long", 100, inCents, ""},
 		{"payments/part-1.parquet", "id long, amount long", 100, inCents, ""},
 		{"payments/part-2.parquet", "id long, amount string", 100, priced, "clashes with the other two"},
+		{"returns/part-0.parquet", "id long, amount decimal(9,2)", 30, priced, "removed by the Delta log"},
+		{"returns/part-1.parquet", "id long, amount decimal(9,2)", 20, priced, "live in the Delta log"},
 		{"stray.parquet", "id long, name string", 10, customer, "in no table's folder"},
 	} {
 		rows := make([]parquetfile.Row, file.rows)
@@ -45,5 +49,24 @@ func writeLake(dir string, out io.Writer) error {
 		}
 		fmt.Fprintf(listing, "%s/%s\t%3d rows\t%s\t%s\n", dir, file.path, file.rows, file.schema, file.note)
 	}
+	if err := writeDeltaLog(filepath.Join(dir, "returns")); err != nil {
+		return err
+	}
 	return listing.Flush()
+}
+
+// writeDeltaLog makes a folder a Delta table whose second version replaces its first file.
+func writeDeltaLog(folder string) error {
+	versions := [][]deltalog.Action{{deltalog.Create("id long, amount decimal(9,2)")}, {deltalog.Remove("part-0.parquet")}}
+	for version, actions := range versions {
+		added, err := os.Stat(filepath.Join(folder, fmt.Sprintf("part-%d.parquet", version)))
+		if err != nil {
+			return err
+		}
+		path, content := deltalog.Commit(version, append(actions, deltalog.Add(added.Name(), int(added.Size())))...)
+		if err := (parquetfile.File{Data: []byte(content)}).Save(filepath.Join(folder, path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
