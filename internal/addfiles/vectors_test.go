@@ -69,6 +69,18 @@ func TestAppendRefusesALogThatHasRemovedRows(t *testing.T) {
 	}
 }
 
+func TestAFolderThatHasLostItsLogIsNotTakenAsItLies(t *testing.T) {
+	inLoggedWorld(t, func(l *logged) {
+		l.start()
+		l.commit(l.remove("f1"))
+		l.follow()
+		for version := range l.version {
+			l.lake.Remove(fmt.Sprintf("%sa/_delta_log/%020d.json", lakeURL, version))
+		}
+		check.Contains(t, l.refusal(), "last read by a log")
+	})
+}
+
 func TestAVersionGoesInWholeOrNotAtAll(t *testing.T) {
 	for cause, damage := range map[string]func(l *logged){
 		"file_not_found": func(l *logged) { l.lake.Remove(lakeURL + "a/f2") },

@@ -51,7 +51,7 @@ func (d *auditSource) Schema(ctx context.Context, _ datasource.SchemaRequest, re
 				"source_files":  count("The readable files that the source has for it, leaving out those without rows."),
 				"source_rows":   count("The rows in those files."),
 				"table_files":   count("The data files of its current snapshot."),
-				"table_rows":    count("The rows in those files, by its manifests and before any delete file."),
+				"table_rows":    count("The rows in those files, by its manifests. Of row deletes, only the source's own deletion vectors are subtracted."),
 				"compared":      phrases("What was compared, and for how many files. The wording may change."),
 				"not_compared":  phrases("What could not be compared, and for how many files. It does not fail the audit. The wording may change."),
 			}},

@@ -61,7 +61,7 @@ func (r *registration) Schema(ctx context.Context, _ resource.SchemaRequest, res
 			"status": fact("'registered', 'refused', or 'not_created' for a missing table that none of its files can create."),
 			"files":  count("The files of this resource that the table has taken in, after apply."),
 			"rows":   count("The rows in those files."),
-			"table_rows": count("The rows in all data files of the table, whoever wrote them, at the last refresh or commit. Row deletes are not subtracted. " +
+			"table_rows": count("The rows in all data files of the table, whoever wrote them, at the last refresh or commit. Of row deletes, only the source's own deletion vectors are subtracted. " +
 				"It equals 'rows' where this resource is the only writer."),
 			"in_sync": schema.BoolAttribute{Computed: true, MarkdownDescription: markdown("Whether the table has taken in every file of the source, and none that it gave is " +
 				"missing, changed or no longer named. Under 'mirror' and 'overwrite', the table must also hold nothing else.")},

@@ -1,7 +1,12 @@
 package follow
 
 import (
+	"slices"
+
+	"github.com/apache/iceberg-go/table"
+
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 )
 
 func (in *Input) followsLog() bool { return in.Source.Edition().Version != "" }
@@ -9,6 +14,7 @@ func (in *Input) followsLog() bool { return in.Source.Edition().Version != "" }
 // keepToTheLog is for a source that has versions. One version may move rows from any file to any other, so the table takes all of it or nothing.
 func (d *decider) keepToTheLog() error {
 	if !d.in.followsLog() {
+		d.refuseLostLog()
 		return nil
 	}
 	d.out.IsWhole = d.out.IsWhole || d.out.Changes.Len() > 0
@@ -33,6 +39,17 @@ func (d *decider) keepToTheLog() error {
 		}
 		return nil
 	})
+}
+
+// refuseLostLog is for a folder whose log is gone. It still has the files that the log had removed.
+func (d *decider) refuseLostLog() {
+	line := d.lineage.Snapshots()
+	last := slices.IndexFunc(line, func(s *table.Snapshot) bool { return history.IsOurs(s) && history.TagOf(s.SnapshotID) == d.owner.Tag })
+	if last < 0 || line[last].Summary.Properties[history.SourceVersionKey] == "" || d.in.Mode == Overwrite || d.in.Source.Files.Len() == 0 {
+		return
+	}
+	d.refuse("its files were last read by a log, and now they are not, so rows that the log had deleted could come back. " +
+		`Restore the log and table_logs, or set mode = "overwrite" to make the table exactly these files`)
 }
 
 func (d *decider) refuseRemoval(what string) {

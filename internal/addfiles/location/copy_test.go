@@ -24,6 +24,13 @@ func TestThePathOfACopyIsAStoredFormat(t *testing.T) {
 	}
 }
 
+func TestTheNameOfACopyHasItsOriginalsVector(t *testing.T) {
+	c := Copy{Original: "/a", Vector: 0xcd, Part: 1, Parts: 1}
+	if back, _ := ParseCopy(c.In("/t")); back != c || !strings.HasSuffix(c.In("/t"), "-1of1-00000000000000cd.parquet") {
+		t.Errorf("%s gives %+v", c.In("/t"), back)
+	}
+}
+
 func TestNoOtherPathIsACopys(t *testing.T) {
 	const name = "1-1-0000000000000000-0000000000000000-"
 	for _, path := range []string{

@@ -51,10 +51,19 @@ func (r *Ref) Decode(blob []byte, fileRows int64) (*Vector, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The library does not check a bitmap's order, on which every reader's look-ups depend.
+	count, next := int64(0), uint64(0)
 	for position := range positions.Positions() {
 		if position >= uint64(fileRows) {
 			return nil, fmt.Errorf("it deletes the row at position %d, and the file has %d rows", position, fileRows)
 		}
+		if position < next || !positions.Contains(position) {
+			break
+		}
+		count, next = count+1, position+1
+	}
+	if count != r.Rows {
+		return nil, errors.New("its positions are out of order")
 	}
 	return &Vector{Blob: blob, positions: positions}, nil
 }
