@@ -121,6 +121,15 @@ func TestAColumnInThePlaceOfADeclaredOneIsNamed(t *testing.T) {
 	})
 }
 
+func TestAHiddenColumnWithoutAnIDIsInTheNameMapping(t *testing.T) {
+	inLoggedWorld(t, func(l *logged) {
+		l.declare(nil, "id long 1 x")
+		l.commit(l.write(nil, "1:x long, _row_id long", row{1, 7}))
+		l.follow()
+		check.Contains(t, l.table().Properties()["schema.name-mapping.default"], `"x"`, `"_row_id"`)
+	})
+}
+
 func TestATableMayNotLieInsideItsSource(t *testing.T) {
 	inLoggedWorld(t, func(l *logged) {
 		l.args.TableLocation = new(lakeURL + "{t}")

@@ -158,7 +158,9 @@ func (both lakeAndWarehouse) Open(path string) (icebergio.File, error) {
 	return openFile{bytes.NewReader(data)}, both.lake.Read(context.Background(), o, 0, data)
 }
 
-func (l *logged) table() *icebergtable.Table { return must(l.catalog.Engine().Table(l.t.Context(), "db.a")) }
+func (l *logged) table() *icebergtable.Table {
+	return must(l.catalog.Engine().Table(l.t.Context(), "db.a"))
+}
 
 // scan has the table's rows as iceberg-go reads them, in the order of their first column. It reads a column that only partitions have as null.
 func (l *logged) scan() (rows []string) {

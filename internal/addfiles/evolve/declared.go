@@ -97,10 +97,10 @@ func (d *declarer) noteUsedIDs() {
 	}
 }
 
-// commonestFirst returns the roots of the files' schemas.
+// commonestFirst returns the roots of the files' schemas. Those of ORC and Avro come before all, since no copy can make such a file fit.
 func (d *declarer) commonestFirst() (roots []*column.Field) {
 	for _, s := range slices.SortedFunc(maps.Keys(d.Schemas), func(a, b *format.Schema) int {
-		return cmp.Or(cmp.Compare(d.Schemas[b], d.Schemas[a]), cmp.Compare(a.Canonical, b.Canonical))
+		return cmp.Or(cmp.Compare(min(len(b.Natives), 1), min(len(a.Natives), 1)), cmp.Compare(d.Schemas[b], d.Schemas[a]), cmp.Compare(a.Canonical, b.Canonical))
 	}) {
 		roots = append(roots, s.Root)
 	}

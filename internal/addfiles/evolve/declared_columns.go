@@ -144,8 +144,8 @@ func (d *declarer) typeOf(declared, old *column.Field, path column.Path, inFiles
 // newID keeps the source's id, which files may have in them, unless the table has had it for another column.
 func (d *declarer) newID(parent, declared *column.Field, path column.Path, inFiles []*column.Field) int {
 	id := declared.ID
-	if d.LastID == 0 && d.Existing == nil && len(inFiles) > 0 {
-		id = inFiles[0].ID
+	if i := slices.IndexFunc(inFiles, func(f *column.Field) bool { return f.ID != column.NoID }); i >= 0 && d.LastID == 0 && d.Existing == nil {
+		id = inFiles[i].ID
 	}
 	// A column that comes back, as after a RESTORE, is the one that it was.
 	f, versions := path.Field(), d.past.versions[id]

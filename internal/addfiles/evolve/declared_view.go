@@ -91,8 +91,16 @@ func (t *Target) Maps(parent, c *column.Field, name string) bool {
 	return slices.Contains(t.past.mapped[member{parent.ID, c.ID}], name)
 }
 
-// MayIgnore reports whether no reader will ever take a field with this id, or one below it, for a column of the table.
+// MayIgnore reports whether readers pass over a field of a file with ids, now and whatever columns the table gets.
+// They cannot prune a list or map that is numbered only in part.
 func (t *Target) MayIgnore(f *column.Field) bool {
-	isFree := f.ID == column.NoID || t.byID[f.ID] == nil && f.ID <= t.table.LastColumnID
-	return t.table.IsDeclared && isFree && !slices.ContainsFunc(f.Children, func(c *column.Field) bool { return !t.MayIgnore(c) })
+	isFree := func(f *column.Field) bool {
+		return f.ID != column.NoID && t.byID[f.ID] == nil && f.ID <= t.table.LastColumnID
+	}
+	for path := range f.Walk() {
+		if !isFree(path.Field()) {
+			return false
+		}
+	}
+	return t.table.IsDeclared && (isFree(f) || f.ID == column.NoID && !f.Type.Nested())
 }

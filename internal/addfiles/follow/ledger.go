@@ -41,6 +41,7 @@ func (d *decider) newLedger() *ledger {
 		own: history.Source{
 			Owner: d.in.Identity.ID, Tag: o.Tag, Pattern: d.in.Scope.Pattern, Arguments: o.arguments, Versions: d.versions, Absorbed: d.past.absorbed,
 			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted || d.twin != 0, Twin: d.twin,
+			Logged: d.in.followsLog() || o.Logged && d.in.Mode != Overwrite,
 		},
 		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked, firstChange: d.firstChange,
 	}

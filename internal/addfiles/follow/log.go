@@ -1,12 +1,7 @@
 package follow
 
 import (
-	"slices"
-
-	"github.com/apache/iceberg-go/table"
-
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 )
 
 func (in *Input) followsLog() bool { return in.Source.Edition().Version != "" }
@@ -25,10 +20,8 @@ func (d *decider) keepToTheLog() error {
 		d.refuseRemoval("files that an engine has compacted")
 	}
 	return d.items.Each(func(it *item) error {
-		// An excluded file is still the log's.
-		isRemoved := it.isLakeFile() && it.own && it.isDropped() && !it.unwanted && (it.standing != unnamed || !d.in.isCovered(it.Key()))
 		switch {
-		case !isRemoved || !d.hasRowsOf(it):
+		case !d.hasLeftItsOrigin(it):
 		case d.in.Mode == Append && it.standing == changed:
 			d.refuseRemoval("rows of the registered file " + it.Key())
 		case d.in.Mode == Append:
@@ -43,9 +36,7 @@ func (d *decider) keepToTheLog() error {
 
 // refuseLostLog is for a folder whose log is gone. It still has the files that the log had removed.
 func (d *decider) refuseLostLog() {
-	line := d.lineage.Snapshots()
-	last := slices.IndexFunc(line, func(s *table.Snapshot) bool { return history.IsOurs(s) && history.TagOf(s.SnapshotID) == d.owner.Tag })
-	if last < 0 || line[last].Summary.Properties[history.SourceVersionKey] == "" || d.in.Mode == Overwrite || d.in.Source.Files.Len() == 0 {
+	if !d.owner.Logged || d.in.Mode == Overwrite || d.in.Source.Files.Len() == 0 {
 		return
 	}
 	d.refuse("its files were last read by a log, and now they are not, so rows that the log had deleted could come back. " +

@@ -11,7 +11,7 @@ import (
 const recordKey = PropertyPrefix + "record"
 
 // MostSources keeps a record within the 4,000 bytes that a Hive metastore may allow a property.
-const MostSources = 9
+const MostSources = 8
 
 // Record is what has to outlive snapshot expiry in order to follow a source: who gave what, and what became of it.
 //
@@ -57,6 +57,8 @@ type Source struct {
 	Doubted bool `json:"doubted,omitempty"`
 	// Twin is the source with which it has had files in common under one pattern, while it is Doubted.
 	Twin Tag `json:"twin,omitempty"`
+	// Logged is set once a log has chosen its files, until a commit under overwrite takes them without one.
+	Logged bool `json:"log,omitempty"`
 	// Absorbed are the rows whose originals expiry has deleted, so that engines' files are their only copy.
 	Absorbed int64 `json:"absorbed,omitempty"`
 }

@@ -37,7 +37,7 @@ func TestTheLargestRecordFitsAMetastoresProperty(t *testing.T) {
 	s := Source{
 		Owner: strings.Repeat("o", 26), Tag: math.MaxUint32, Pattern: math.MaxUint64, Arguments: math.MaxUint64,
 		Given: large, Versions: Digest{Files: large.Files, Sum: large.Sum}, Checked: math.MaxInt64, Spared: math.MaxInt64, Absorbed: 1e15, Moved: true, Doubted: true,
-		Differs: math.MaxInt64, Twin: math.MaxUint32,
+		Differs: math.MaxInt64, Twin: math.MaxUint32, Logged: true,
 	}
 	if n := len(Record{Sources: slices.Repeat([]Source{s}, MostSources), Edited: true, Unseen: true, Incomplete: true, Unrecorded: true}.encode()); n > 4000 {
 		t.Errorf("it takes %d bytes", n)

@@ -126,7 +126,7 @@ func (p *planner) viewOf(f *inspect.File) (*format.Schema, *finding.Finding, err
 		return p.copyOf(n.schema).schema, p.copyOf(n.schema).problem, err
 	}
 	if ignored := p.ignoredWithID(n.schema); ignored != nil {
-		return n.schema, p.orCopy(f, finding.New(finding.FieldIDConflict, "the ignored column %q has a field id, which the table may give to another column",
+		return n.schema, p.orCopy(f, finding.New(finding.FieldIDConflict, "the ignored column %q has a field id, which the table may give to another column, or has ids only in part",
 			ignored), corrected), err
 	}
 	return n.schema, nil, err
@@ -215,7 +215,8 @@ func (p *planner) mapNames(added []*format.Schema) {
 		}
 	}
 	for _, file := range added {
-		if file.View == nil || file.HasIDs {
+		// PyIceberg goes by the name mapping unless every field has an id. Delta's columns for row tracking have none.
+		if file.View == nil || file.HasIDs && !slices.ContainsFunc(file.Ignored(), func(i format.Ignored) bool { return i.Field.ID == column.NoID }) {
 			continue
 		}
 		inTable := p.placer.final.Match(file)

@@ -101,7 +101,9 @@ func (r *Review) Removes(table, entry string) bool {
 }
 
 // Rejects reports whether the review shows errors for a table.
-func (r *Review) Rejects(table string) bool { return r.Tables[table] != nil && len(r.Tables[table].Errors) > 0 }
+func (r *Review) Rejects(table string) bool {
+	return r.Tables[table] != nil && len(r.Tables[table].Errors) > 0
+}
 
 // Work returns the tables that have any, each with its folder.
 func (r *Review) Work() map[string]string {

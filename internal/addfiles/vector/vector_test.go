@@ -21,7 +21,9 @@ func blobOf(t testing.TB, positions ...uint64) []byte {
 	return blob
 }
 
-func inline(blob []byte, rows int) *Ref { return &Ref{Rows: int64(rows), Inline: string(blob[4 : len(blob)-4])} }
+func inline(blob []byte, rows int) *Ref {
+	return &Ref{Rows: int64(rows), Inline: string(blob[4 : len(blob)-4])}
+}
 
 func TestAPuffinFileHasTheVectorOfItsSource(t *testing.T) {
 	for seed := range uint64(20) {
