@@ -33,6 +33,7 @@ var scenarios = map[string]func(*bench, context.Context) error{
 	"convert":     (*bench).convert,
 	"delta":       (*bench).delta,
 	"applies":     (*bench).applies,
+	"metastore":   (*bench).metastore,
 	"ten-million": (*bench).tenMillion,
 }
 
@@ -52,7 +53,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	names := flag.String("scenarios", "local,s3,million,idle,increment,one-table,many-tables,wide,row-groups,convert,delta,applies",
+	names := flag.String("scenarios", "local,s3,million,idle,increment,one-table,many-tables,wide,row-groups,convert,delta,metastore,applies",
 		"what to run; ten-million runs only when named")
 	peers := flag.String("peers", "floor,iceberg-go,pyiceberg,spark,beam", "who runs beside the provider")
 	flag.StringVar(&b.dir, "dir", ".tools/bench", "where lakes are generated, and kept for the next run")

@@ -15,6 +15,8 @@ type Lake struct {
 	Shape
 	Tables int
 	Files  int // in each table
+	// Partitioned puts each file in a key=value folder of its own.
+	Partitioned bool
 	// Root is the folder or s3:// prefix that holds the table folders.
 	Root string
 }
@@ -43,7 +45,12 @@ func (l Lake) Folders() (folders []string) {
 }
 
 // Path returns the location of file n.
-func (l Lake) Path(n int) string { return fmt.Sprintf("%s/part-%08d.parquet", l.Folder(n/l.Files), n) }
+func (l Lake) Path(n int) string {
+	if l.Partitioned {
+		return fmt.Sprintf("%s/%s=%d/part-%08d.parquet", l.Folder(n/l.Files), PartitionKey, n%l.Files, n)
+	}
+	return fmt.Sprintf("%s/part-%08d.parquet", l.Folder(n/l.Files), n)
+}
 
 // Describe says what the lake holds, and whether it is made of hard links.
 func (l Lake) Describe() string {
