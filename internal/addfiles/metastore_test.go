@@ -28,7 +28,8 @@ type legacy struct {
 	// days has the folder of each partition, and is nil once the table is dropped.
 	days map[string]string
 	// warehouse, if set, is what the catalog's properties reach, and the lake then has properties of its own.
-	warehouse store.Opener
+	warehouse  store.Opener
+	parameters metastore.Parameters
 }
 
 func withMetastore(t *testing.T, mode string, test func(l *legacy)) {
@@ -48,7 +49,7 @@ func (*legacy) Close() error { return nil }
 func (l *legacy) Table(context.Context, string, string) (metastore.Table, error) {
 	return metastore.Table{
 		Name: "a", Columns: []metastore.Column{{Name: "id", Type: "bigint"}}, PartitionKeys: []metastore.Column{{Name: "day", Type: "int"}},
-		Storage: metastore.Storage{Location: l.root, SerDe: "ParquetHiveSerDe"},
+		Storage: metastore.Storage{Location: l.root, SerDe: "ParquetHiveSerDe"}, Parameters: l.parameters,
 	}, nil
 }
 
@@ -160,6 +161,23 @@ func TestAnExcludedFileHoldsNoOtherBack(t *testing.T) {
 		l.follow()
 		l.holds("a/day=1/f:1 a/day=1/g:1 a/day=2/f:2 elsewhere/f:3")
 	})
+}
+
+func TestADeltaTableOfAMetastoreLosesWhatItsLogRemoves(t *testing.T) {
+	for mode, want := range map[string]string{"mirror": "a/f2:2", "append": "a/f1:1 a/f2:2"} {
+		withMetastore(t, mode, func(l *legacy) {
+			l.parameters = metastore.Parameters{"spark.sql.sources.provider": "delta"}
+			log := &logged{world: l.world, files: map[string]*loggedFile{}}
+			log.declare([]string{"day"}, "id long", "day integer")
+			log.commit(log.writeIDs(object{"day": "1"}, 1), log.writeIDs(object{"day": "2"}, 2))
+			l.follow()
+			log.commit(log.remove("f1"))
+			if said := l.follow(); mode == "append" {
+				check.Contains(t, said, "no longer has the registered file", "mirror")
+			}
+			l.holds(want)
+		})
+	}
 }
 
 func TestTheFilesOfADroppedManagedTableAreMissed(t *testing.T) {

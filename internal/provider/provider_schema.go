@@ -58,7 +58,7 @@ func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, re
 			"properties": secrets("Standard Iceberg properties for the catalog and for storage, such as 's3.endpoint', 's3.region' and 's3.access-key-id'. " +
 				"Without credentials here, the usual credential chain of each cloud applies. A name that has no effect gets a warning."),
 			"lake_properties": secrets("The storage properties of the source, if it has other credentials, another endpoint or another region than the warehouse. " +
-				"When this is set, the source takes nothing from 'properties'."),
+				"They also say how its metastore is reached. When this is set, the source takes nothing from 'properties'."),
 			"max_concurrent_reads": schema.NumberAttribute{
 				Optional: true, Validators: []validator.Number{within(config.ConcurrentReads)},
 				MarkdownDescription: "The number of footer reads in flight. Defaults to 128 for an object store, and to twice the number of cores for a local disk.",

@@ -13,7 +13,7 @@ import (
 func (s *search) readDelta(ctx context.Context, name string, e entry, own source.Origin) (source.Table, error) {
 	root, err := folderOf(e.path(), "")
 	if err != nil {
-		return source.Table{Refusal: refuseLocation(e, err)}, nil //nolint:nilerr // It refuses this table alone.
+		return source.Table{Refusal: refuseLocation(e, err)}, nil
 	}
 	query := source.LogQuery{Root: root, Pinned: s.selection.Pinned[name], AsOf: s.selection.AsOf, Zone: s.ZoneOf(name)}
 	table, err := s.Delta.Read(ctx, s.Space.Child(), query)

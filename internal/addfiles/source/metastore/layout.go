@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,11 +42,20 @@ type part struct {
 	values source.Partition
 }
 
+// embeddedKeys are those that old Hadoop took from a location, as in s3n://key:secret@bucket/.
+var embeddedKeys = regexp.MustCompile(`://[^/@]*:[^@]*@`)
+
+// shown is a metastore's location for a message.
+func shown(stored string) string { return embeddedKeys.ReplaceAllString(stored, "://...@") }
+
 // folderOf spells a metastore's location as the stores do. Hadoop stores its paths decoded, so nothing is decoded here.
 func folderOf(stored, like string) (string, error) {
 	stored = strings.TrimRight(stored, "/")
 	if !location.IsAbsolute(stored) {
 		return "", errors.New("it is no absolute location")
+	}
+	if embeddedKeys.MatchString(stored) {
+		return "", errors.New("it holds credentials, which would go into the table")
 	}
 	folder, err := location.Absolute(stored+"/", "")
 	return location.Respell(folder, like), err
@@ -89,7 +99,7 @@ func (l *layout) addPartition(t *Table, p *Partition) *finding.Finding {
 	name := strings.Join(levels, "/")
 	folder, err := folderOf(p.Location, l.root)
 	if err != nil {
-		return refuse(locationTopic, "has the partition %s at %q: %v. Set its location in the metastore, or drop it", name, p.Location, err)
+		return refuse(locationTopic, "has the partition %s at %q: %v. Set its location in the metastore, or drop it", name, shown(p.Location), err)
 	}
 	if below := l.below(folder, folder, name); l.excludes(folder+anyName, below+anyName) {
 		l.leftOut = append(l.leftOut, [2]string{folder, below})

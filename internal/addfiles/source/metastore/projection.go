@@ -13,7 +13,7 @@ var templateVariable = regexp.MustCompile(`\$\{([^}]*)\}`)
 // refuseProjection is for a table whose partitions Athena works out from a rule, ignoring those that are stored.
 func (t *Table) refuseProjection() *finding.Finding {
 	pattern, fields := t.projectedPattern()
-	arguments := fmt.Sprintf("path_pattern = %q", pattern)
+	arguments := fmt.Sprintf("path_pattern = %q", shown(pattern))
 	if len(fields) > 0 {
 		arguments += ` and partition_fields = ["` + strings.Join(fields, `", "`) + `"]`
 	}

@@ -123,7 +123,7 @@ func randomType(r *rand.Rand, name string, depth int) (string, *column.Field) {
 		text, field := randomType(r, name, depth-1)
 		parts, f.Children = append(parts, blank+label+text+blank), append(f.Children, field)
 	}
-	word := ""
+	var word string
 	switch choice := r.IntN(2 + 3*min(depth, 1)); choice {
 	case 0:
 		f.Type = column.Of(column.Long)

@@ -67,7 +67,7 @@ func (s *search) cannotRead(what string, err error) *finding.Finding {
 }
 
 func refuseLocation(e entry, err error) *finding.Finding {
-	return refuse(locationTopic, "lies at %q: %v. Set its location in the metastore", e.path(), err)
+	return refuse(locationTopic, "lies at %q: %v. Set its location in the metastore", shown(e.path()), err)
 }
 
 // layOut finds the folders of a table of plain files.
