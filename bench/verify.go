@@ -85,15 +85,15 @@ func checkFile(file iceberg.DataFile, tableName string, want lake.Lake, seen []a
 	}
 	lower, upper := file.LowerBoundValues(), file.UpperBoundValues()
 	firstID := int64(n%want.Distinct) * lake.IDsPerFile
-	switch bounds := min(want.Columns, columnsWithMetrics); {
+	switch bounds := want.SureToHaveBounds(columnsWithMetrics); {
 	case tableName != "all" && tableName != lake.Table(n/want.Files):
 		return fmt.Errorf("belongs in %s", lake.Table(n/want.Files))
 	case seen[n].Swap(true):
 		return fmt.Errorf("file %d is registered twice", n)
 	case file.Count() != want.Rows(n):
 		return fmt.Errorf("has %d rows, want %d", file.Count(), want.Rows(n))
-	case len(lower) != bounds || len(upper) != bounds:
-		return fmt.Errorf("has %d lower and %d upper bounds, want %d", len(lower), len(upper), bounds)
+	case len(lower) < bounds || len(upper) < bounds:
+		return fmt.Errorf("has %d lower and %d upper bounds, want at least %d", len(lower), len(upper), bounds)
 	case string(lower[1]) != string(binary.LittleEndian.AppendUint64(nil, uint64(firstID))):
 		return fmt.Errorf("has the lower id bound %x, want %d", lower[1], firstID)
 	}

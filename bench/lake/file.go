@@ -49,6 +49,16 @@ var kinds = []kind{
 	{"long", "long", long},
 }
 
+// SureToHaveBounds counts those of the first columns that are no doubles. The files do not count their NaNs, so a careful tool gives a double no bounds.
+func (s Shape) SureToHaveBounds(first int) (columns int) {
+	for c := range min(s.Columns, first) {
+		if kinds[c%len(kinds)].name != "double" {
+			columns++
+		}
+	}
+	return columns
+}
+
 // newWriter returns a writer for the files of this shape.
 func (s Shape) newWriter() *parquetfile.Writer {
 	columns := []string{"a_id long"}
