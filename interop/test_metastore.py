@@ -43,7 +43,7 @@ TABLES = {
     "by_parquet_serde": through_serde(typed("STORED AS PARQUET")),
     "by_orc_serde": through_serde(typed("STORED AS ORC")),
     "spark_parquet": typed("USING parquet"),
-    "empty": ["CREATE TABLE {t} (id int) PARTITIONED BY (day date) STORED AS PARQUET"],
+    "empty": ["CREATE TABLE {t} (id int, at timestamp) PARTITIONED BY (day date) STORED AS ORC"],
     "odd_values": [
         "CREATE TABLE {t} (id int) PARTITIONED BY (Text string, n int, day date, at timestamp) STORED AS PARQUET",
         """INSERT INTO {t} VALUES (1, 'a/b=c %41:+é', -1, date'2024-02-29', timestamp'2024-02-29 01:02:03.5'),
@@ -226,12 +226,13 @@ def test_mirror_follows_and_the_audit_passes(legacy, migrated):
         "INSERT INTO {t} VALUES (4, 'new', 'e')",
     )
     legacy.run("delta", "INSERT INTO {t} VALUES (6, 'c')", "DELETE FROM {t} WHERE Id = 4")
+    legacy.run("empty", "INSERT INTO {t} VALUES (1, timestamp'2024-02-29 01:02:03', date'2024-02-29')")
     unwanted = [f"legacy.{name}" for name in (*REFUSED, "nameless")]
     unwanted += [f"{legacy.folder}/{old}/" for old in ("spark_partitions/*/Part=b", "moving/t/p=a", "moving/t/p=b")]
     assert legacy.audit(*unwanted)
 
     legacy.apply()
 
-    for name in ("moving", "delta"):
+    for name in ("moving", "delta", "empty"):
         legacy.assert_equal(name)
     assert not legacy.audit(*unwanted)

@@ -40,6 +40,10 @@ func (t *Table) isDelta() bool {
 	return t.provider() == "delta" || t.Parameters.Is("table_type", "delta") || t.handler() == "io.delta.hive.DeltaStorageHandler"
 }
 
+func (t *Table) isORC() bool {
+	return strings.Contains(strings.ToLower(cmp.Or(t.provider(), className(t.InputFormat), className(t.SerDe), t.Parameters.Get("classification"))), "orc")
+}
+
 // The entries that are skipped, by the nouns under which they are counted.
 const (
 	view     = "view"

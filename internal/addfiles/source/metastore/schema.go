@@ -41,7 +41,22 @@ func declare(t *Table) (*source.Declaration, error) {
 	if len(declared.Root.Children) == len(keys) {
 		return nil, errors.New("it declares no column that its files would hold")
 	}
+	if t.isORC() {
+		dropZones(t, declared)
+	}
 	return declared, nil
+}
+
+// dropZones gives timestamps the type that ORC files have, for a table that has no file yet to decide that.
+func dropZones(t *Table, declared *source.Declaration) {
+	for path := range declared.Root.Walk() {
+		saysZone := func(c Column) bool {
+			return strings.EqualFold(c.Name, path[0].Name) && strings.Contains(strings.ToLower(c.Type), "local time zone")
+		}
+		if f := path.Field(); f.Type.Kind == column.TimestampTz && !slices.Contains(declared.Partitioning, path[0].Name) && !slices.ContainsFunc(t.Columns, saysZone) {
+			f.Type = column.Of(column.Timestamp)
+		}
+	}
 }
 
 // hiveSchema prefers Spark's schema as Spark does: for as long as it differs from the metastore's in letter case alone.

@@ -75,6 +75,18 @@ func TestATimeInAPartitionValueIsInTheSourcesZone(t *testing.T) {
 	s.read().has("a", "a/p/f [at:2019-12-31T15:00:00Z]")
 }
 
+func TestATimestampHasTheZoneThatItsFormatWillGiveIt(t *testing.T) {
+	s := newSite(t)
+	for name, format := range map[string]Storage{"orc": orc, "parquet": parquet} {
+		table := s.add(name, "key")
+		table.Storage, table.PartitionKeys[0].Type = format.at(name), "timestamp"
+		table.Columns = []Column{{Name: "a", Type: "array<timestamp>"}, {Name: "b", Type: "timestamp with local time zone"}}
+	}
+	r := s.read()
+	check.Equal(t, "ORC's", r.columns("orc"), "a list<timestamp>, b timestamptz, key timestamptz")
+	check.Equal(t, "Parquet's", r.columns("parquet"), "a list<timestamptz>, b timestamptz, key timestamptz")
+}
+
 func TestADeltaTableIsReadByItsLog(t *testing.T) {
 	s := newSite(t)
 	s.datasource("a", "delta")
