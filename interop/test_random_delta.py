@@ -12,6 +12,16 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("name", [f"{'spark' if seed % 2 else 'deltalake'}_{seed}" for seed in seeds])
 
 
+def apply_remedy(s: Story) -> str:
+    reason = s.outcome.refused[s.table]
+    if "convert_files = true" in reason and not s.options["convert_files"]:
+        s.options["convert_files"] = True
+        return "refused, and copied"
+    assert "drop" in reason.lower(), reason
+    s.site.catalog.drop_table(s.table)
+    return "refused, and dropped"
+
+
 def mirrored(s: Story, steps: int) -> Applies:
     seed = int(s.name.partition("_")[2])
     table: Driven = BySpark(s.folder, seed, delta.delta_spark(s.site)) if seed % 2 else ByDeltalake(s.folder, seed)
@@ -25,9 +35,7 @@ def mirrored(s: Story, steps: int) -> Applies:
             done += [table.step()] if step else []
             yield
             if table.may_be_refused and s.outcome.refused:
-                assert "drop" in s.outcome.refused[s.table].lower()
-                s.site.catalog.drop_table(s.table)
-                done.append("(refused, and dropped)")
+                done.append(f"({apply_remedy(s)})")
                 yield
             table.may_be_refused = False
             assert (s.outcome.refused, s.outcome.errors) == ({}, {})

@@ -73,7 +73,7 @@ def a_table_whose_log_is_lost_gets_no_deleted_row_back(s: Story):
     rows = delta.read(s.folder)
     shutil.rmtree(s.folder / "_delta_log")
     yield
-    assert s.table in s.outcome.refused
+    assert "last read by a log" in s.outcome.refused[s.table]
     delta.assert_holds(s.site, s.table, rows)
 
 
@@ -99,6 +99,35 @@ def a_shallow_clone_loses_the_rows_of_its_sources_files(s: Story):
     spark.run(s.folder, "DELETE FROM {t} WHERE id = 1")
     yield
     equals(s, [{"id": 2, "k": "a"}, {"id": 3, "k": "b"}])
+
+
+def hidden_and_dropped_columns_of_a_mapped_table_stay_out(s: Story):
+    s.options, spark = {**delta.MIRROR, "format_version": 3}, delta.delta_spark(s.site)
+    features = ", ".join(f"'delta.enable{name}' = 'true'" for name in ("RowTracking", "ChangeDataFeed"))
+    spark.run(
+        s.folder,
+        "CREATE TABLE {t} (id long, list array<long>, map map<string, long>, n long) USING delta "
+        f"TBLPROPERTIES ('delta.columnMapping.mode' = 'name', {features})",
+        "INSERT INTO {t} SELECT id, array(id), map('k', id), -id FROM range(4)",
+        "UPDATE {t} SET n = 9 WHERE id = 1",
+        "ALTER TABLE {t} DROP COLUMNS (list, map)",
+    )
+    yield
+    equals(s, [{"id": n, "n": 9 if n == 1 else -n} for n in range(4)])
+
+
+def column_mapping_is_turned_on_after_the_first_apply(s: Story):
+    s.options, spark = delta.MIRROR, delta.delta_spark(s.site)
+    append(s, 1, 2)
+    yield
+    spark.run(
+        s.folder,
+        "ALTER TABLE {t} SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')",
+        "ALTER TABLE {t} RENAME COLUMN id TO n",
+        "INSERT INTO {t} VALUES (3, 'b')",
+    )
+    yield
+    equals(s, [{"n": 1, "k": "b"}, {"n": 2, "k": "a"}, {"n": 3, "k": "b"}])
 
 
 def only_the_committed_files_of_a_streaming_sink_count(s: Story):
@@ -136,6 +165,8 @@ STORIES = {
         a_table_whose_log_is_lost_gets_no_deleted_row_back,
         a_version_2_table_takes_deletion_vectors_only_as_copies,
         a_shallow_clone_loses_the_rows_of_its_sources_files,
+        hidden_and_dropped_columns_of_a_mapped_table_stay_out,
+        column_mapping_is_turned_on_after_the_first_apply,
         only_the_committed_files_of_a_streaming_sink_count,
     )
 }

@@ -125,7 +125,7 @@ func eachInGroup(group *file.RowGroupReader, columns []Column, visit func([]Cell
 		if leaf < 0 {
 			continue
 		}
-		chunk, err := group.Column(leaf)
+		chunk, err := openChunk(group, leaf)
 		if err != nil {
 			return err
 		}
