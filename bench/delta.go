@@ -31,7 +31,7 @@ func (b *bench) delta(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	module, err := b.deltaModule(ctx, from)
+	module, err := b.deltaModule(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,8 +59,13 @@ func (b *bench) deltaLake(ctx context.Context, files int) (lake.Lake, error) {
 	return from, nil
 }
 
-func (b *bench) deltaModule(ctx context.Context, from lake.Lake) (*series, error) {
-	warmUp, err := b.deltaLake(ctx, 5000)
+// deltaModule gives the module a tenth of the files, as the other slow peers get fewer tables.
+func (b *bench) deltaModule(ctx context.Context) (*series, error) {
+	warmUp, err := b.deltaLake(ctx, 2000)
+	if err != nil {
+		return nil, err
+	}
+	from, err := b.deltaLake(ctx, 10_000)
 	if err != nil {
 		return nil, err
 	}
