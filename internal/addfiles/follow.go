@@ -89,7 +89,7 @@ func (r *run) followInput(t table) follow.Input {
 		in.Metadata = t.base.Metadata()
 	}
 	if t.refusal == nil {
-		in.Mode, in.Repartitions = options.Mode, plan.Repartitions(in.Metadata, options)
+		in.Mode, in.Repartitions, in.Reread = options.Mode, plan.Repartitions(in.Metadata, options), options.Rereads(in.Metadata)
 	}
 	return in
 }

@@ -51,7 +51,7 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 
-	planned, isIdle := before.view, before.isIdle(&model)
+	planned, isIdle := before.view, before.staysIdle(&model, preview.Review)
 	if preview.Review != nil && !isIdle {
 		planned = planView(before.view, preview.Review)
 	}
@@ -112,6 +112,11 @@ func (p prior) isIdle(model *registrationModel) bool {
 	return p.has(model) && p.saved != nil && p.saved.IsIdle
 }
 
+// staysIdle also takes the plan's review, which may be nil. A refresh cannot see an as_of that picks an earlier version of a log.
+func (p prior) staysIdle(model *registrationModel, planned *review.Review) bool {
+	return p.isIdle(model) && (planned == nil || len(planned.Work()) == 0)
+}
+
 // preview is zero if there is neither a change nor a refresh to plan from.
 func (r *registration) preview(ctx context.Context, job addfiles.Job, model *registrationModel, before prior, diags *diag.Diagnostics) (addfiles.Preview, error) {
 	key := r.kept.keyOf(job, &model.Arguments, before)
@@ -132,7 +137,7 @@ func (r *registration) preview(ctx context.Context, job addfiles.Job, model *reg
 	job.Identity = before.who.ofSource()
 	preview, err := r.engine.Revise(ctx, job, refresh)
 	switch {
-	case err == nil && preview.Review != refresh.Review && !before.isIdle(model):
+	case err == nil && preview.Review != refresh.Review && !before.staysIdle(model, preview.Review):
 		r.kept.keep(key, preview.Review)
 	case !r.kept.command().hasPlanFile:
 		// An earlier plan with the same as_of may have left one, which is not this plan's.

@@ -74,7 +74,7 @@ var remedies = map[finding.Code]string{
 	RowsDeleted:               rebuild,
 	CopyMismatch:              "Set the table's property gc.enabled to false, take the original out with remove_files, delete its copies from storage, and register it again.",
 	VectorMismatch:            registerAgain,
-	SchemaMismatch:            "Apply the registration: its plan shows the change, or why it cannot be made.",
+	SchemaMismatch:            "Apply the registration: its plan shows the change, or why it cannot be made. Drop a column that the source never had with a query engine.",
 	CompactedRowsMismatch:     rebuild,
 	CompactedValuesMismatch:   rebuild,
 }

@@ -119,7 +119,7 @@ func (t *tableAudit) compareEntries(f *inspect.File, entries []diff.Entry, live 
 func (t *tableAudit) compareLive(f *inspect.File, e *diff.Entry, live *spill.Sorter[liveFile]) error {
 	switch problem := problemOf(f); {
 	case problem != nil && problem.Code == finding.FileNotFound:
-		t.add(f.Path, isMissing)
+		t.add(f.Path, t.missing())
 	case f.IsKnown() && f.Size != e.Size:
 		t.add(f.Path, resized(f.Size, e.Size))
 	case f.IsKnown() && f.Vector.ID() != e.Vector.ID:
@@ -138,6 +138,14 @@ var (
 	isMissing  = finding.New(FileMissing, "the table has this file, but storage does not, so queries that reach it fail")
 	notInTable = finding.New(FileNotInTable, "the source has this file, but the table does not")
 )
+
+// missing allows for a log or a metastore, which may have let go of a file that is still there.
+func (t *tableAudit) missing() *finding.Finding {
+	if t.Listed.Origin != nil {
+		return finding.New(FileMissing, "the table has this file, but its source no longer does, or storage has lost it")
+	}
+	return isMissing
+}
 
 // mayHaveMoved is for a file of the source that is not live. It makes a finding of one whose rows are surely not in the table.
 func (t *tableAudit) mayHaveMoved(f *inspect.File, earlier []diff.Entry) (moved movedFile, may bool) {
@@ -231,7 +239,7 @@ func (t *tableAudit) sortOutOthers(ctx context.Context, live *spill.Sorter[liveF
 		case gone && e.IsCopied():
 			t.add(e.Key(), originalGone)
 		case gone:
-			t.add(e.Key(), isMissing)
+			t.add(e.Key(), t.missing())
 		case compacted:
 			t.countIf(unprobed, len(absence) > 0)
 		case e.Rows != 0:

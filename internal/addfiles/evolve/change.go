@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -57,7 +58,7 @@ func (c Change) String() string {
 	case Relax:
 		return fmt.Sprintf("relax %s to optional", c.Path)
 	case Rename:
-		return fmt.Sprintf("rename %s to %s", c.FormerName, c.Path)
+		return fmt.Sprintf("rename %s to %s", strings.TrimSuffix(c.Path.String(), f.Name)+c.FormerName, c.Path)
 	case Unite:
 		return fmt.Sprintf("drop %s, whose values go to %s", c.FormerName, c.Path)
 	case Drop:

@@ -31,6 +31,9 @@ type Declared struct {
 	// Given has the ids of the columns that are the source's.
 	Given IDs
 
+	// Returning is a column that the table did not have, and that registered files may. Copies and compactions of them lack its values.
+	// Reassigned is one that they are to be read for in another way, so that their entries no longer describe them. Each may be "".
+	Returning, Reassigned string
 	// byID has the table's column for each id of the source. It is nil unless files are read by those.
 	byID map[member]*column.Field
 	// byName has the table's column for each name in files, in lower case.
@@ -59,8 +62,10 @@ type declarer struct {
 	stored map[*column.Field][]string
 	// usedIDs are those that the table has or once had.
 	usedIDs map[int]bool
-	past    past
-	refusal *finding.Finding
+	// filesHaveIDs is set if any new file numbers its columns.
+	filesHaveIDs bool
+	past         past
+	refusal      *finding.Finding
 }
 
 // Declare returns the table as its source declares it, or why it cannot become that.
@@ -71,6 +76,9 @@ func Declare(in Declaring) (*Declared, *finding.Finding) {
 	}
 	d.past = d.before.past()
 	d.noteUsedIDs()
+	for s := range in.Schemas {
+		d.filesHaveIDs = d.filesHaveIDs || s.HasIDs
+	}
 	root := column.NewRoot()
 	d.children(root, d.before.Root, in.Root, nil, d.commonestFirst())
 	if len(root.Children) == 0 {

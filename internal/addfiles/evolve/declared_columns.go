@@ -93,6 +93,7 @@ func (d *declarer) field(parent, old, declared *column.Field, above column.Path,
 		// Iceberg can add no required column to rows that exist.
 		f.ID, f.Required = d.newID(parent, declared, path, nil), false
 		d.out.Changes = append(d.out.Changes, Change{Action: Add, Path: path})
+		d.noteReturn(parent, declared, path)
 	default:
 		f.ID = d.newID(parent, declared, path, inFiles)
 	}
@@ -147,15 +148,49 @@ func (d *declarer) newID(parent, declared *column.Field, path column.Path, inFil
 	if i := slices.IndexFunc(inFiles, func(f *column.Field) bool { return f.ID != column.NoID }); i >= 0 && d.LastID == 0 && d.Existing == nil {
 		id = inFiles[i].ID
 	}
-	// A column that comes back, as after a RESTORE, is the one that it was.
+	if id == column.NoID && d.numbersAsSource() && parent.Type.Kind == column.Struct {
+		id = len(d.usedIDs) + 1
+	}
+	// A column that comes back, as after a RESTORE, is the one that it was, and as wide.
 	f, versions := path.Field(), d.past.versions[id]
+	widest := f.Type
+	for _, old := range versions {
+		if widest.PromotesTo(old.Type) {
+			widest = old.Type
+		}
+	}
 	isBack := slices.Contains(d.past.mapped[member{parent.ID, id}], d.stored[f][0]) && d.before.Root.FindID(id) == nil &&
-		!slices.ContainsFunc(versions, func(old *column.Field) bool { return old.Type != f.Type && !old.Type.PromotesTo(f.Type) })
+		!slices.ContainsFunc(versions, func(old *column.Field) bool { return old.Type != widest && !old.Type.PromotesTo(widest) })
+	if isBack {
+		f.Type = widest
+	}
 	if id < 0 || id >= firstIgnoredID || d.usedIDs[id] && !isBack {
 		return column.NoID
 	}
 	d.usedIDs[id] = true
 	return id
+}
+
+// numbersAsSource reports whether a new table's columns get the ids that their source would give them, if it ever did.
+func (d *declarer) numbersAsSource() bool {
+	return d.MayNumber && d.LastID == 0 && d.Existing == nil && !d.filesHaveIDs
+}
+
+// noteReturn is for a column that is added to a table. The name mapping knows every name that a registered file has.
+func (d *declarer) noteReturn(parent, declared *column.Field, path column.Path) {
+	f := path.Field()
+	isNamed := slices.ContainsFunc(d.past.children[parent.ID], func(id int) bool {
+		return slices.ContainsFunc(d.past.mapped[member{parent.ID, id}], func(name string) bool {
+			return slices.ContainsFunc(d.stored[f], func(stored string) bool { return strings.EqualFold(stored, name) })
+		})
+	})
+	if !isNamed && (!d.ByID || declared.ID > d.before.LastColumnID || d.before.LastColumnID >= firstOwnID) {
+		return
+	}
+	d.out.Returning = path.String()
+	if declared.ID != column.NoID && f.ID != declared.ID {
+		d.out.Reassigned = path.String()
+	}
 }
 
 // alter makes a field follow old as far as Iceberg demands, and notes how they differ.
@@ -171,6 +206,10 @@ func (d *declarer) alter(old *column.Field, path column.Path) {
 		f.Type = old.Type
 	case old.Type.PromotesTo(f.Type) && !path.InMapKey():
 		note(Change{Action: Promote, From: old.Type})
+		// The text of a partition's value stands for another number as a double.
+		if old.Type.Kind == column.Float && len(path) == 1 && slices.Contains(d.Partitioning, f.Name) {
+			d.out.Reassigned = f.Name
+		}
 	default:
 		d.refuse("column %q is %s in its source and %s in the table, and Iceberg cannot change the one into the other. "+
 			"Drop the Iceberg table (without PURGE) or choose a new one, and apply again; files that still have the old type then need convert_files = true", path, f.Type, old.Type)
@@ -180,6 +219,9 @@ func (d *declarer) alter(old *column.Field, path column.Path) {
 	}
 	if d.IsShared && strings.EqualFold(f.Name, old.Name) {
 		f.Name = old.Name
+	}
+	if f.Name != old.Name && d.IsShared {
+		d.refuse("its source calls a column %q that the table has as %q, and another source feeds the table too. Register this one into a table of its own", path, old.Name)
 	}
 	if f.Name != old.Name {
 		note(Change{Action: Rename, FormerName: old.Name})

@@ -39,7 +39,7 @@ func (d *declarer) mapLevel(parent *column.Field, level []iceberg.MappedField) [
 		}
 	}
 	for i := range level {
-		d.giveUpNames(level, i, owners, at)
+		d.giveUpNames(parent, level, i, owners, at)
 	}
 	for _, f := range parent.Children {
 		m := &level[at[f.ID]]
@@ -61,12 +61,15 @@ func (d *declarer) mapLevel(parent *column.Field, level []iceberg.MappedField) [
 
 // giveUpNames passes each spelling that an entry has of another column's name on to that column, since registered files have it so.
 // That is how a column which was ignored or dropped is read once the source declares it.
-func (d *declarer) giveUpNames(level []iceberg.MappedField, i int, owners map[string]*column.Field, at map[int]int) {
+func (d *declarer) giveUpNames(parent *column.Field, level []iceberg.MappedField, i int, owners map[string]*column.Field, at map[int]int) {
 	m := &level[i]
 	m.Names = slices.DeleteFunc(m.Names, func(name string) bool {
 		owner := owners[strings.ToLower(name)]
 		if owner == nil || at[owner.ID] == i {
 			return false
+		}
+		if len(d.past.mapped[member{parent.ID, owner.ID}]) > 0 || m.FieldID != nil && parent.FindID(*m.FieldID) != nil {
+			d.out.Reassigned = owner.Name
 		}
 		heir := &level[at[owner.ID]]
 		heir.Names = append(heir.Names, name)

@@ -6,6 +6,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
@@ -128,4 +129,39 @@ func TestIDsHoldExactlyTheirMembers(t *testing.T) {
 	for id, has := range []bool{1: true, 2: true, 3: true, 7: true, 9: true, 10: true, 11: false} {
 		check.Equal(t, "a member", ids.Has(id), has)
 	}
+}
+
+func TestAFileIsReadByNameOnlyIfItsNamesAreTheSources(t *testing.T) {
+	in := declaration("1:a=x int, 2:b=y int")
+	in.ByID = true
+	declared, _ := Declare(Declaring{Declaration: in})
+	for columns, cause := range map[string]string{"1:x int, 2:y int": "", "1:y int, 2:x int": `column "a" as "y"`, "1:x int, 2:q int": `column "b" as "q"`} {
+		file := &format.Schema{Root: declaration(columns).Root, HasIDs: true}
+		view, problem := declared.View(file, nil)
+		check.Equal(t, "the problem in place", problem == nil, true)
+		if problem = declared.NeedsItsIDs(view); cause == "" {
+			check.Equal(t, "the problem of a copy", problem == nil, true)
+		} else {
+			check.Contains(t, problem.Cause, cause)
+		}
+	}
+}
+
+func TestASharedTablesColumnIsNotRenamed(t *testing.T) {
+	first, _ := Declare(Declaring{Declaration: declaration("1:a=x int")})
+	_, why := Declare(Declaring{Declaration: declaration("1:b=x int"), Existing: stored(first), IsShared: true})
+	check.Contains(t, why.Cause, "another source feeds the table too")
+}
+
+func TestColumnsAreNumberedAsTheSourceWould(t *testing.T) {
+	in := declaration("s int, z list")
+	in.MayNumber = true
+	in.Root.Children[0].Type, in.Root.Children[0].Children = column.Of(column.Struct), declaration("x int, y int").Root.Children
+	declared, _ := Declare(Declaring{Declaration: in})
+	check.Equal(t, "the columns", strings.Join(declared.Table.Root.Short(true), ", "), "1:s struct<2:x int, 3:y int>, 4:z list<5:int>")
+
+	file := declaration("s int, z list").Root
+	file.Children[0].Type, file.Children[0].Children = column.Of(column.Struct), declaration("dropped int").Root.Children
+	_, problem := declared.View(&format.Schema{Root: file}, nil)
+	check.Contains(t, problem.Cause, `"s" has none of the fields`)
 }

@@ -33,7 +33,42 @@ func (d *Declared) View(file *format.Schema, fixed map[string]column.Type) (*for
 	if len(view.Root.Children) == 0 {
 		return file, finding.New(finding.SchemaIncompatible, "it has none of the columns that its source declares, so all its values would read as null")
 	}
+	for _, lost := range view.Ignored() {
+		if !v.edits[lost.Field].Ignored {
+			return file, finding.New(finding.SchemaIncompatible, "its column %q has none of the fields that its source declares, and readers differ on whether that makes it null",
+				lost.Parent.With(lost.Field))
+		}
+	}
+	for path := range file.Root.Walk() {
+		if file.HasIDs && path.Field().ID == column.NoID {
+			// PyIceberg then goes by names.
+			return view, d.NeedsItsIDs(view)
+		}
+	}
 	return view, nil
+}
+
+// NeedsItsIDs finds a column that the source reads from a view by its field id, and that its name in the file would not lead to.
+func (d *Declared) NeedsItsIDs(view *format.Schema) *finding.Finding {
+	if d.byID == nil {
+		return nil
+	}
+	inTable := map[*column.Field]*column.Field{}
+	for path := range view.Root.Walk() {
+		parent, f := d.Table.Root, path.Field()
+		if len(path) > 1 {
+			parent = inTable[path[len(path)-2]]
+		}
+		if parent == nil {
+			continue
+		}
+		inTable[f] = parent.Child(f.Name)
+		if stored := view.StoredName(f); d.byName[slot{parent.ID, strings.ToLower(stored)}] != inTable[f] {
+			return finding.New(finding.FieldIDConflict, "it has the column %q as %q, and only its field id says so. It would be read by name, "+
+				"since it needs a copy or has a field without an id. Rewrite it with its source's engine", path, stored)
+		}
+	}
+	return nil
 }
 
 // viewer is the state of one call of View.

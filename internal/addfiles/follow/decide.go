@@ -39,7 +39,7 @@ func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error)
 	}
 	defer d.scratch.Release()
 	for _, step := range []func() error{
-		func() error { return d.takeAnswers(answers) }, d.weigh, d.chooseRebuilds, d.chooseChanges, d.keepToTheLog, d.holdRelocated, d.holdFolders,
+		func() error { return d.takeAnswers(answers) }, d.weigh, d.reread, d.chooseRebuilds, d.chooseChanges, d.keepToTheLog, d.holdRelocated, d.holdFolders,
 		func() error { return d.holdCopies(q.lookalikes, answers.Copies) }, d.holdPredecessors, d.restate,
 	} {
 		if err := step(); err != nil {
@@ -156,7 +156,7 @@ func (d *decider) changes(it *item) bool {
 		return true
 	}
 	// No plan showed it. A lake's file, or an insert, can stay by itself; any other holds rows of files that are to come back.
-	if d.in.Repartitions || !it.isLakeFile() && it.origin != insert {
+	if d.in.isOutdated(it) || !it.isLakeFile() && it.origin != insert {
 		d.out.Waits.Add(d.groupOf(it), possibleReplacement("its partition gained %s after the plan, and the plan did not show that file's removal", it.Path))
 		return true
 	}
@@ -174,9 +174,9 @@ func (d *decider) wantsOut(it *item) bool {
 	case it.standing == unnamed:
 		return it.own || d.in.Mode == Overwrite
 	case it.standing == named:
-		return it.twice || d.in.Repartitions || d.in.Mode == Overwrite && it.Vector.IsRetired
+		return it.twice || d.in.isOutdated(it) || d.in.Mode == Overwrite && it.Vector.IsRetired
 	}
-	return it.isDropped() || d.in.Repartitions
+	return it.isDropped() || d.in.isOutdated(it)
 }
 
 func (d *decider) isRebuilt(it *item) bool { return d.rebuildsAll || d.rebuilds[d.partitionOf(it)] }

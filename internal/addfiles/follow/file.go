@@ -11,7 +11,7 @@ import (
 
 // isPlainlyOrdinary is true of nearly every file of a table that is in sync, and needs no entry.
 func (s *survey) isPlainlyOrdinary(f *diff.File) bool {
-	return s.owner.isKnown && f.Tag == s.owner.Tag && f.IsKnown() && s.hasOwn && s.notes.Len() == 0 && !s.in.Repartitions && !s.in.isUnwanted(f.Path)
+	return s.owner.isKnown && f.Tag == s.owner.Tag && f.IsKnown() && s.hasOwn && s.notes.Len() == 0 && !s.in.addsAgain() && !s.in.isUnwanted(f.Path)
 }
 
 type fileVisitor func(f *diff.File, live, retired []diff.Entry, note Note) error

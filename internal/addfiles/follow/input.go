@@ -30,6 +30,7 @@ type Input struct {
 	AcceptPossibleReplacement, AcceptPossiblyRetired bool
 	// Repartitions is set if every file has to be added again, for another partition spec.
 	Repartitions bool
+	Reread       Reread
 	// Expires is set if expire_snapshots_after is, or if the catalog drops old snapshots from view. Neither deletes a file,
 	// and nor does any expiry delete the original of a copy, so convert_files sets it too.
 	Expires bool

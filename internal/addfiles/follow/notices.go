@@ -236,6 +236,8 @@ func (d *decider) conclude() {
 	}
 	if d.in.Mode != Append {
 		d.checkHoldsNothingElse()
+	} else if has := d.census.whole.compactionRows; d.in.followsLog() && d.hasUnseenCommits() && has < d.past.files.Rows {
+		d.drifts("engines have retired files with %d of the source's rows in commits that have expired, and their own files hold %d", d.past.files.Rows, has)
 	}
 	if !d.in.Source.Complete {
 		d.drifts("part of its folder could not be examined")
@@ -254,6 +256,8 @@ func (d *decider) checkHoldsNothingElse() {
 		d.drifts("an engine has deleted or changed rows of %s", d.deleted)
 	case whole.deleteFiles > 0, whole.engineFiles > 0 && whole.hasExpired && d.isEdited():
 		d.drifts("an engine has deleted or changed rows")
+	case rows < 0:
+		d.drifts("a rollback has expired, so it cannot be told which of the source's rows it has")
 	case whole.compactionRows != rows:
 		d.drifts("engines have compacted or deleted %d of the source's rows, and their own files hold %d", rows, whole.compactionRows)
 	case whole.compactionRows > 0 && whole.impurity != "":

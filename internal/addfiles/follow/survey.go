@@ -202,7 +202,7 @@ func (s *survey) take(it *item, add func(item) error) error {
 			s.present = s.present.Plus(it.digest())
 		}
 	}
-	if it.live && it.own && it.standing == named && !it.unwanted && !it.twice && !it.Vector.IsRetired && !s.in.Repartitions {
+	if it.live && it.own && it.standing == named && !it.unwanted && !it.twice && !it.Vector.IsRetired && !s.in.addsAgain() {
 		return nil
 	}
 	return add(*it)

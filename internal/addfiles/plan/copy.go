@@ -60,6 +60,9 @@ func (p *planner) copyOf(s *format.Schema) *copyView {
 		c.why = cmp.Or(c.why, "field ids are missing, or clash with other ones")
 	}
 	c.schema, c.problem = s.Copied(edits), p.target.NeedsItsIDs(s)
+	if p.views.declared != nil {
+		c.problem = p.views.declared.NeedsItsIDs(s)
+	}
 	return c
 }
 

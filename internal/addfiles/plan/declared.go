@@ -165,9 +165,19 @@ func (p *planner) refusePartOfAVersion() error {
 	if row == nil && err == nil {
 		row, err = p.rejected.Find(func(row *finding.Row) bool { return row.Code != finding.FileMissing })
 	}
-	if row != nil {
-		p.refuseFor(finding.Advice{Topic: "A version of a log goes in whole or not at all"},
-			`%s goes in whole or not at all, and %s cannot (%s). Fix that, or set on_incompatible_schema = "skip_files" to go without such files`, p.plan.Edition.Label, row.File, row.Code)
+	if row == nil {
+		return err
 	}
+	remedy := `Fix that, or set on_incompatible_schema = "skip_files" to go without such files`
+	switch {
+	case row.Code == finding.PossiblyRetired, row.Code == finding.PossibleReplacement:
+		remedy = `Set mode = "overwrite" to make the table exactly the source`
+	case row.Code == finding.FieldIDConflict && p.Metadata != nil:
+		remedy = "If the source was made anew or has begun to number its columns, drop the Iceberg table (without PURGE), and apply again"
+	case slices.Contains(partitionCodes, row.Code) && !p.Options.followsPartitioning:
+		remedy = "Leave partition_fields out, or keep in it each column by which the source is partitioned"
+	}
+	p.refuseFor(finding.Advice{Topic: "A version of a log goes in whole or not at all"},
+		"%s goes in whole or not at all, and %s cannot (%s): %s %s", p.plan.Edition.Label, row.File, row.Code, finding.Sentence(row.Cause), remedy)
 	return err
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/entry"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/follow"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/format"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/history"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
@@ -80,6 +82,18 @@ func (o Options) repartitionsDeclared(metadata table.Metadata) bool {
 	}
 	_, changed, err := entry.Respec(declared.Table.Root, o.PartitionFields, metadata)
 	return changed || err != nil
+}
+
+// Rereads says which registered files of a table have to be added again for the columns that its source declares now.
+func (o Options) Rereads(metadata table.Metadata) follow.Reread {
+	if !o.IsDeclared() {
+		return follow.Reread{}
+	}
+	declared := o.declaredIn(metadata)
+	if declared == nil {
+		return follow.Reread{}
+	}
+	return follow.Reread{Column: cmp.Or(declared.Reassigned, declared.Returning), All: declared.Reassigned != ""}
 }
 
 // Moves returns the test of diff.Input.IsMoved, or nil. A metastore can give a folder other partition values without touching a file.

@@ -40,6 +40,7 @@ func needsVerdict(f *inspect.File) bool {
 }
 
 var (
+	leftItsOrigin    = finding.New(finding.FileMissing, "the table has the rows of this file, but its source no longer gives it, and may delete it at any time")
 	missingFile      = finding.New(finding.FileMissing, "the table has this file, but storage does not, so queries that reach it fail")
 	missingOriginal  = finding.New(finding.FileMissing, "the table has a copy of this file, but the source no longer has the file itself")
 	changedOriginal  = finding.New(finding.FileChanged, "it was written again after it was copied, so the table has its earlier rows")
@@ -101,7 +102,9 @@ func (p *planner) screenKnown(f *inspect.File) *finding.Finding {
 	case diff.Gone:
 		p.counts.Failed++
 		p.seen.Partial = true
-		if f.IsCopied {
+		if p.Options.Origin != nil {
+			return leftItsOrigin
+		} else if f.IsCopied {
 			return missingOriginal
 		}
 		return missingFile

@@ -23,6 +23,8 @@ func (p *planner) describeSync() error {
 	plan.Now = Sync{TableRows: p.Follow.TableRows, OutOfSync: plan.After.OutOfSync}
 	if plan.Additions.Len()+plan.Done.Len() > 0 {
 		plan.Now.OutOfSync = fmt.Sprintf("it waits for an apply that adds %s and removes %d", finding.Plural(plan.Additions.Len(), "file"), plan.Removals.Len())
+	} else if plan.Commits() && p.followsDeclaration() {
+		plan.Now.OutOfSync = "it waits for an apply that gives it its source's columns"
 	}
 	return err
 }

@@ -215,13 +215,14 @@ func (p *planner) mapNames(added []*format.Schema) {
 		}
 	}
 	for _, file := range added {
-		// PyIceberg goes by the name mapping unless every field has an id. Delta's columns for row tracking have none.
-		if file.View == nil || file.HasIDs && !slices.ContainsFunc(file.Ignored(), func(i format.Ignored) bool { return i.Field.ID == column.NoID }) {
+		// PyIceberg goes by the name mapping unless every field has an id, and Delta's columns for row tracking have none.
+		// A source may also declare an ignored column later.
+		if file.View == nil || file.HasIDs && !s.IsDeclared {
 			continue
 		}
 		inTable := p.placer.final.Match(file)
 		for path := range file.Root.Walk() {
-			if f, stored := inTable[path.Field()], file.StoredName(path.Field()); f != nil && p.lacksName(inTable, path, stored) {
+			if f, stored := inTable[path.Field()], file.StoredName(path.Field()); f != nil && !file.HasIDs && p.lacksName(inTable, path, stored) {
 				mapping, isNew := evolve.WithName(s.Mapping, f.ID, stored)
 				note(mapping, isNew, "read %s as %s", stored, s.Root.FindID(f.ID))
 			}

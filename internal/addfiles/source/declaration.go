@@ -17,6 +17,8 @@ type Declaration struct {
 	StoredNames map[*column.Field]string
 	// LastID is the highest id that the source has ever given to a column, or 0 if it gives none.
 	LastID int
+	// MayNumber is set if a source without ids may give them later: from 1 on, each struct's fields right after it.
+	MayNumber bool
 	// ByID is set if the source finds the columns of a file by their field ids, and not by their names.
 	ByID bool
 	// FilesDecideZones is set if a declared timestamp does not say whether it has a zone.

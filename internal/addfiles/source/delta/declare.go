@@ -60,6 +60,7 @@ func applyMapping(declared *source.Declaration, schema sparkschema.Schema, p *pr
 	mode := strings.ToLower(settings[modeKey])
 	switch {
 	case mode == "" || mode == "none":
+		declared.MayNumber = true
 		return nil
 	case mode != "name" && mode != "id":
 		return fmt.Errorf("its column mapping has the unknown mode %.100q", mode)
