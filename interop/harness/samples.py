@@ -206,6 +206,13 @@ SAMPLES: dict[str, list[Sample]] = {
     "required_folder_column": [
         Sample({"k=7/a.parquet": ids(1)}, existing=["CREATE TABLE {t} (id bigint, k int NOT NULL) PARTITIONED BY (k)"])
     ],
+    "double_folder_column": [
+        Sample(
+            {"k=9.9/a.parquet": ids(1)},
+            existing=["CREATE TABLE {t} (id bigint, k double) PARTITIONED BY (k)"],
+            rows=[{"id": 1, "k": 9.9}],
+        )
+    ],
     "partition_before_1970": [
         Sample(_one([datetime(1969, 12, 31, 23, 59)]), options={"partition_fields": [f"{unit}(c)"]})
         for unit in ("month", "day")

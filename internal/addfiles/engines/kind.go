@@ -84,6 +84,7 @@ const (
 	ORC                  Kind = "orc"
 	Avro                 Kind = "avro"
 	RequiredFolderColumn Kind = "required_folder_column"
+	DoubleFolderColumn   Kind = "double_folder_column"
 	ColonInName          Kind = "path_colon"
 	QueryInPath          Kind = "path_query"
 	BarePath             Kind = "path_bare"

@@ -154,6 +154,8 @@ func (p *planner) checkVectors() (err error) {
 	return nil
 }
 
+const ifMadeAnew = "If the source was made anew or has begun to number its columns, drop the Iceberg table (without PURGE), and apply again"
+
 // refusePartOfAVersion keeps a table from holding some files of a version that it names in no snapshot, unless the options ask for that.
 func (p *planner) refusePartOfAVersion() error {
 	if p.views.declared == nil || p.plan.Edition.Version == "" || len(p.refusals) > 0 || p.Options.SkipIncompatible {
@@ -168,12 +170,12 @@ func (p *planner) refusePartOfAVersion() error {
 	if row == nil {
 		return err
 	}
-	remedy := `Fix that, or set on_incompatible_schema = "skip_files" to go without such files`
+	remedy := `To go without such files, set on_incompatible_schema = "skip_files"`
 	switch {
 	case row.Code == finding.PossiblyRetired, row.Code == finding.PossibleReplacement:
 		remedy = `Set mode = "overwrite" to make the table exactly the source`
 	case row.Code == finding.FieldIDConflict && p.Metadata != nil:
-		remedy = "If the source was made anew or has begun to number its columns, drop the Iceberg table (without PURGE), and apply again"
+		remedy = ifMadeAnew
 	case slices.Contains(partitionCodes, row.Code) && !p.Options.followsPartitioning:
 		remedy = "Leave partition_fields out, or keep in it each column by which the source is partitioned"
 	}

@@ -119,8 +119,14 @@ func (p *planner) noteKindsOfSchema(k *kindsFound, a *Addition) {
 		k.note(kind, "")
 	}
 	for _, f := range p.shape.Spec.Fields {
-		if a.Binding != nil && f.IsIdentity() && f.Source.Required && f.Source.InitialDefault == nil && !a.Binding.Holds(f.SourceID) {
+		if a.Binding == nil || !f.IsIdentity() || a.Binding.Holds(f.SourceID) {
+			continue
+		}
+		if f.Source.Required && f.Source.InitialDefault == nil {
 			k.note(engines.RequiredFolderColumn, f.Column)
+		}
+		if f.Source.Type.Kind == column.Double {
+			k.note(engines.DoubleFolderColumn, f.Column)
 		}
 	}
 	for _, name := range p.placer.otherNamesOf(schema).columns {

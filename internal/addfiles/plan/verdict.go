@@ -74,6 +74,9 @@ func (p *planner) refusalReason() string {
 		if cures := p.curesOf(p.groups...); cures != "" {
 			reason += " To take them in, set " + cures + "."
 		}
+		if p.views.declared != nil && p.Metadata != nil && slices.ContainsFunc(p.groups, func(g *group) bool { return g.fate != nil && g.Verdict.AboutIDs }) {
+			reason += " " + ifMadeAnew + "."
+		}
 	}
 	return reason
 }
