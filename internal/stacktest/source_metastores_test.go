@@ -130,7 +130,7 @@ func TestAHiveDatabaseGoesToAnyCatalogAndIsOnlyRead(t *testing.T) {
 				made = append(made, call.(string))
 			}
 			slices.Sort(made)
-			check.Equal(t, "the calls", made, []string{"get_all_tables", "get_partition_names", "get_partitions_by_names", "get_table_objects_by_name_req"})
+			check.Equal(t, "the calls", made, []string{"get_all_tables", "get_partition_names", "get_partitions", "get_table_objects_by_name_req"})
 		})
 	}
 }
@@ -218,6 +218,23 @@ func TestGlueIsReadInPagesWithTheLakesPropertiesWhileItThrottles(t *testing.T) {
 	for _, call := range front.Calls(proxy.AnyCall) {
 		check.Contains(t, fmt.Sprint(call.Header, string(call.Body)), "AWSGlue.Get", "Credential=reader/", `"CatalogId":"123456789012"`)
 	}
+}
+
+func TestAHiveTableWithMorePartitionsThanABatchHasThemAll(t *testing.T) {
+	s, database := siteWith(t, laketest.SQLiteAndDisk, nil), laketest.Unique("sales")
+	table := hivetable.Table{
+		Name: "many", Location: "file:" + s.Lake.Location("many"), Format: hivetable.Parquet, Columns: []string{"id bigint"}, Keys: []string{"p string"}, Partitions: properties{},
+	}
+	const partitions = 310
+	for i := range partitions {
+		s.PutRows(fmt.Sprint("many/", i, "/a.parquet"))
+		// The metastore escapes these in the names by which partitions are asked for.
+		table.Partitions[fmt.Sprint("A b:%=é", i)] = fmt.Sprint(table.Location, "/", i)
+	}
+	inHive(t, database, table)
+	w := laketest.NewWorkdir(t, s.Blocks(fromMetastore(fmt.Sprintf(`type = "hive", uri = %q, table_pattern = "%s.many"`, laketest.Hive(t).URI, database), "$NS.many")))
+	w.Apply().OK()
+	check.Equal(t, "the rows", s.Describe("many").RecordCount, partitions)
 }
 
 func TestAMetastoreThatCannotBeReadFailsThePlan(t *testing.T) {

@@ -126,6 +126,13 @@ func (c client) Partitions(ctx context.Context, database, table string) ([]metas
 }
 
 func (c client) partitionsNamed(ctx context.Context, database, table string, names []string) ([]metastore.Partition, error) {
+	if len(names) > 0 && len(names) <= partitionsPerCall {
+		// All at once costs the server a quarter less than the same ones by name. One more is asked for, which would show that they have changed.
+		entries, err := c.server().GetPartitions(ctx, database, table, int16(len(names)+1))
+		if !isAnswer(err) {
+			return appendPartitions(nil, entries), err
+		}
+	}
 	partitions := make([]metastore.Partition, 0, len(names))
 	for size := partitionsPerCall; len(names) > 0; {
 		batch := names[:min(size, len(names))]
@@ -138,10 +145,7 @@ func (c client) partitionsNamed(ctx context.Context, database, table string, nam
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range entries {
-			partitions = append(partitions, metastore.Partition{Values: p.Values, Storage: storageOf(p.Sd)})
-		}
-		names = names[len(batch):]
+		partitions, names = appendPartitions(partitions, entries), names[len(batch):]
 	}
 	return partitions, nil
 }

@@ -77,6 +77,8 @@ func (s *server) Call(_ context.Context, method string, args, result thrift.TStr
 		if r.Success = s.names; s.calls[method] <= s.vanishes {
 			r.Success = append(slices.Clone(s.names), s.withheld)
 		}
+	case *hms.ThriftHiveMetastoreGetPartitionsResult:
+		r.Success, r.O2 = s.partitions(s.names[:min(len(s.names), int(args.(*hms.ThriftHiveMetastoreGetPartitionsArgs).MaxParts))])
 	case *hms.ThriftHiveMetastoreGetPartitionsByNamesResult:
 		r.Success, r.O1 = s.partitions(args.(*hms.ThriftHiveMetastoreGetPartitionsByNamesArgs).Names)
 	case *hms.ThriftHiveMetastoreGetPartitionsByNamesReqResult:
@@ -103,10 +105,10 @@ func TestEveryReleaseGivesAllItsEntriesInBatches(t *testing.T) {
 }
 
 func TestABatchShrinksToTheServersLimit(t *testing.T) {
-	s := newServer(1000)
+	s := newServer(200)
 	s.limit = 40
 	partitions, err := s.client().Partitions(t.Context(), "db", "t")
-	check.Equal(t, "the partitions", fmt.Sprint(len(partitions), err), "1000 <nil>")
+	check.Equal(t, "the partitions", fmt.Sprint(len(partitions), err), "200 <nil>")
 	s.limit = 0
 	_, err = s.client().Partitions(t.Context(), "db", "t")
 	check.Equal(t, "the error", fmt.Sprint(err), "too many partitions")

@@ -14,6 +14,13 @@ func tableOf(t *hms.Table) metastore.Table {
 	return table
 }
 
+func appendPartitions(partitions []metastore.Partition, entries []*hms.Partition) []metastore.Partition {
+	for _, p := range entries {
+		partitions = append(partitions, metastore.Partition{Values: p.Values, Storage: storageOf(p.Sd)})
+	}
+	return partitions
+}
+
 func columnsOf(fields []*hms.FieldSchema) (columns []metastore.Column) {
 	for _, f := range fields {
 		c := metastore.Column{Name: f.Name, Type: f.Type, Comment: f.Comment}
