@@ -30,6 +30,8 @@ type legacy struct {
 	// warehouse, if set, is what the catalog's properties reach, and the lake then has properties of its own.
 	warehouse  store.Opener
 	parameters metastore.Parameters
+	// more are its columns after id.
+	more []metastore.Column
 }
 
 func withMetastore(t *testing.T, mode string, test func(l *legacy)) {
@@ -48,7 +50,7 @@ func (*legacy) Close() error { return nil }
 
 func (l *legacy) Table(context.Context, string, string) (metastore.Table, error) {
 	return metastore.Table{
-		Name: "a", Columns: []metastore.Column{{Name: "id", Type: "bigint"}}, PartitionKeys: []metastore.Column{{Name: "day", Type: "int"}},
+		Name: "a", Columns: append([]metastore.Column{{Name: "id", Type: "bigint"}}, l.more...), PartitionKeys: []metastore.Column{{Name: "day", Type: "int"}},
 		Storage: metastore.Storage{Location: l.root, SerDe: "ParquetHiveSerDe"}, Parameters: l.parameters,
 	}, nil
 }
@@ -176,6 +178,18 @@ func TestADeltaTableOfAMetastoreLosesWhatItsLogRemoves(t *testing.T) {
 				check.Contains(t, said, "no longer has the registered file", "mirror")
 			}
 			l.holds(want)
+		})
+	}
+}
+
+func TestWhereFilesDisagreeATimestampHasNoZone(t *testing.T) {
+	for _, types := range [][2]string{{"timestamp", "timestamptz"}, {"timestamptz", "timestamp"}} {
+		withMetastore(t, "append", func(l *legacy) {
+			l.more, l.args.OnIncompatibleSchema = []metastore.Column{{Name: "at", Type: "timestamp"}}, new("skip_files")
+			for i, name := range types {
+				l.lake.Put(fmt.Sprintf("%sa/day=%d/f", lakeURL, i+1), laketest.Parquet("id long, at "+name, laketest.Row{i, "2024-01-15T09:00:00"}).Data, time.Now())
+			}
+			check.Contains(t, l.follow(), "create optional at timestamp (in")
 		})
 	}
 }

@@ -136,6 +136,10 @@ func (d *declarer) typeOf(declared, old *column.Field, path column.Path, inFiles
 	if old != nil && old.Type.IsTimestamp() {
 		return old.Type
 	}
+	// Where files disagree, those without a zone may be ORC, which no copy can change.
+	if slices.ContainsFunc(inFiles, func(f *column.Field) bool { return f.Type.InMicros().Kind == column.Timestamp }) {
+		return column.Of(column.Timestamp)
+	}
 	if i := slices.IndexFunc(inFiles, func(f *column.Field) bool { return f.Type.IsTimestamp() }); i >= 0 {
 		return inFiles[i].Type.InMicros()
 	}

@@ -43,6 +43,7 @@ var WarningTopics = map[WarningCode]string{
 	LikelyRename:         "A column may have been renamed",
 	StrayFile:            "Files may belong to another table",
 	ColumnUntyped:        "A column of nulls is left out",
+	CharUnpadded:         "A char column may read without its padding",
 	ColumnUnited:         "Two columns become one",
 	NullFolderIsText:     "A folder named NULL is read as text",
 	FolderValuesMerge:    "Several folders become one partition",

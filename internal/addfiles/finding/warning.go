@@ -66,6 +66,7 @@ const (
 	LikelyRename  WarningCode = "likely_rename"
 	StrayFile     WarningCode = "stray_file"
 	ColumnUntyped WarningCode = "column_untyped"
+	CharUnpadded  WarningCode = "char_not_padded"
 	ColumnUnited  WarningCode = "column_united"
 )
 

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/sparkschema"
 )
@@ -68,6 +70,19 @@ func hiveSchema(t *Table) (root *column.Field, keys []string, err error) {
 		respell(root, ofSpark.Root)
 	}
 	return root, namesOf(t.PartitionKeys), checkAvroSchema(t)
+}
+
+var paddedText = regexp.MustCompile(`(?i)\bchar\s*\(`)
+
+// cautions are for the columns whose values may read otherwise than through Hive. Spark pads a datasource table's text when it writes.
+func cautions(t *Table) (all finding.Warnings) {
+	for _, c := range t.Columns {
+		if t.provider() == "" && paddedText.MatchString(c.Type) {
+			all = append(all, finding.Warn(finding.CharUnpadded, "column %q has Hive's type char, whose text Hive and Spark pad with blanks when they read it. "+
+				"Iceberg's readers give it as the files have it, so compare it through rtrim()", c.Name))
+		}
+	}
+	return all
 }
 
 func namesOf(columns []Column) (names []string) {

@@ -87,6 +87,14 @@ func TestATimestampHasTheZoneThatItsFormatWillGiveIt(t *testing.T) {
 	check.Equal(t, "Parquet's", r.columns("parquet"), "a list<timestamptz>, b timestamptz, key timestamptz")
 }
 
+func TestOnlyPaddedTextGetsAWarning(t *testing.T) {
+	s := newSite(t)
+	s.add("a").Columns = []Column{{Name: "free", Type: "varchar(3)"}, {Name: "padded", Type: "array<CHAR(3)>"}}
+	warnings := s.read().tables["a"].Origin.Warnings
+	check.Equal(t, "the warnings", len(warnings), 1)
+	check.Contains(t, warnings[0].Text, `"padded"`)
+}
+
 func TestADeltaTableIsReadByItsLog(t *testing.T) {
 	s := newSite(t)
 	s.datasource("a", "delta")

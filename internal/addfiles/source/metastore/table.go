@@ -126,7 +126,7 @@ func (s *search) readFiles(ctx context.Context, name string, e entry, origin sou
 	if err != nil {
 		return source.Table{}, err
 	}
-	origin.Skipped = w.skipped
+	origin.Skipped, origin.Warnings = w.skipped, cautions(e.Table)
 	l.describe(&origin, w.empty)
 	table := source.Table{Origin: &origin, Files: files, Complete: w.refusal == nil, Refusal: cmp.Or(w.refusal, w.checkLogs())}
 	if table.Refusal != nil {
