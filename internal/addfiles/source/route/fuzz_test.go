@@ -35,6 +35,9 @@ func FuzzRouting(f *testing.F) {
 		if fates != 1 || to.HiveFrom < 0 || to.HiveFrom > len(location) {
 			t.Fatalf("%q goes to %+v", location, to)
 		}
+		if sample, ofRoot := router.RouteRoot(location + "/"); ofRoot.Table != "" && (!strings.HasPrefix(sample, location+"/") || router.Route(sample).Table != ofRoot.Table) {
+			t.Fatalf("%q stands for the folder %q of %s", sample, location, ofRoot.Table)
+		}
 		if to.Table != "" && (strings.Count(to.Table, ".") != strings.Count(typedTable, ".") || strings.ContainsAny(to.Table, "/\\%?# \n\x1f")) {
 			t.Fatalf("%q steers %q to %q", location, typedTable, to.Table)
 		}
