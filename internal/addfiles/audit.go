@@ -78,7 +78,9 @@ func (r *run) auditAll(ctx context.Context, options audit.Options, expected []st
 	if len(errs) > 0 && !slices.ContainsFunc(errs, func(err error) bool { return !isUnreachable(err) }) {
 		return audit.Report{}, unusable(r.catalog.Address, r.redactor, errs[0])
 	}
-	return audit.Report{Tables: slices.DeleteFunc(results, audit.Result.IsEmpty), Unrouted: leftovers.Unrouted}, nil
+	whole := audit.Report{Tables: slices.DeleteFunc(results, audit.Result.IsEmpty), Unrouted: leftovers.Unrouted}
+	whole.ExistsElsewhere = !whole.HasTable() && r.anyExists(ctx, leftovers.Elsewhere)
+	return whole, nil
 }
 
 // listAll returns the last that the source says of each table, in the order of their names.

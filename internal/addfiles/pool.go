@@ -27,7 +27,7 @@ func (r *run) planAll(ctx context.Context, selection source.Selection, admission
 func (r *run) list(ctx context.Context, selection source.Selection, take func(source.Table)) (leftovers source.Leftovers, _ error) {
 	meter := report.StartMeter(r.Progress, "listing", len(r.Files))
 	defer meter.Stop()
-	r.lake.Listed = meter.Add
+	r.lake.Listed, selection.Shard = meter.Add, r.Shard
 	for listed, err := range r.source().Tables(ctx, selection) {
 		switch {
 		case err != nil:

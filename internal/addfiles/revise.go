@@ -74,7 +74,7 @@ func (r Refresh) admits(job Job) func(table, path string) bool {
 		return nil
 	}
 	return func(table, path string) bool {
-		return r.Review.Saw(table, path) || r.Spec.Router.Route(path).Table != table || r.Spec.Router.Removes(path)
+		return r.Review.Saw(table, path) || !r.Spec.Shard.Has(table) || r.Spec.Router.Route(path).Table != table || r.Spec.Router.Removes(path)
 	}
 }
 

@@ -105,10 +105,12 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 	}
 	if selection.Only == nil {
 		tables = slices.DeleteFunc(tables, r.isEmpty)
-		parts.Overridden, parts.EmptyOverrides = r.Overrides, r.EmptyOverrides
+		parts.Overridden, parts.EmptyOverrides = r.ownOverrides()
+	} else {
+		leftovers.Elsewhere = nil // The plan of the whole shard has weighed them.
 	}
 	twins := plan.Twins(plansOf(tables), traits.FoldsCase)
-	overlaps := plan.Overlaps(plansOf(tables), lakesOf(tables))
+	overlaps := r.overlaps(ctx, tables, leftovers.Elsewhere)
 	rows := report.Errors{"": {leftovers.Unrouted}}
 	for i, t := range tables {
 		name := t.listed.Name

@@ -45,6 +45,7 @@ func argumentSchema() map[string]schema.Attribute {
 		"table_logs": listArgument("The formats whose folders are read by their logs: 'delta' for '_delta_log', and 'spark_streaming' for '_spark_metadata'. "+
 			"Without it, a table with such a folder is refused. It cannot be combined with 'files'.", parsedBy(config.ParseTableLog)),
 		"metastore":         metastoreSchema(),
+		"shard":             shardSchema(),
 		"engines":           engines,
 		"create_namespaces": schema.BoolAttribute{Optional: true, MarkdownDescription: markdown("Whether to create a missing namespace. Defaults to 'true'.")},
 		"normalize_table_names": boolArgument("Whether to make table names that need no quotes: what the pattern captures goes to lower case, " +

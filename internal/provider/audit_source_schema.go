@@ -78,6 +78,7 @@ var auditedArguments = map[string]string{
 	"exclude":               "Globs of paths that are not part of the source.",
 	"table_logs":            "The formats whose folders are read by their logs, as in the resource.",
 	"metastore":             "The metastore whose tables are the source, as in the resource.",
+	"shard":                 "Audits only the tables of one shard, as in the resource. Those of other shards in 'expected_tables' are left to them.",
 	"source_time_zone":      "The zone of partition values that are times without one, as in the resource.",
 	"remove_files":          "Globs of files that should not be in their tables.",
 	"as_of":                 "Files modified after this second need not be in their tables yet.",

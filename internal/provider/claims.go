@@ -31,8 +31,8 @@ func (c *claims) rank(name string, args *config.Arguments) int {
 
 // label is for the titles of a resource's warnings, which Terraform would merge with those of another that has the same template.
 func (s *session) label(args *config.Arguments) string {
-	if rank := s.templates.rank(args.Table, args); rank > 0 {
-		return fmt.Sprintf("%s, #%d", args.Table, rank+1)
+	if rank := s.templates.rank(args.Title(), args); rank > 0 {
+		return fmt.Sprintf("%s, #%d", args.Title(), rank+1)
 	}
-	return args.Table
+	return args.Title()
 }

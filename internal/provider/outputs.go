@@ -70,7 +70,7 @@ func (s *session) writeOutputs(job addfiles.Job, args *config.Arguments, preview
 		failedOutput(report.ErrorsFile, preview.Errors.WriteFile(job.ErrorsFile), diags)
 	}
 	if job.ReportFile != "" && preview.Details != nil {
-		document := report.Document{Summary: preview.Review.Summary(args.Written()), Template: args.Table, Made: time.Now(), Details: preview.Details}
+		document := report.Document{Summary: preview.Review.Summary(args.Written()), Template: args.Title(), Made: time.Now(), Details: preview.Details}
 		failedOutput(report.File, document.WriteFile(job.ReportFile), diags)
 	}
 }

@@ -70,6 +70,7 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if before.state == nil && model.AsOf == nil {
 		warnWithoutAsOf(model.Table, diags)
 	}
+	warnOfLeavers(r.label(&model.Arguments), &model.Arguments, before.view, diags)
 	if preview.Review != nil {
 		warnOfReview(r.label(&model.Arguments), &model.Arguments, preview.Review, diags)
 	} else {
@@ -135,6 +136,7 @@ func (r *registration) preview(ctx context.Context, job addfiles.Job, model *reg
 		return addfiles.Preview{}, err
 	}
 	job.Identity = before.who.ofSource()
+	job.Identity.Former = before.state.Shard.Tables()
 	preview, err := r.engine.Revise(ctx, job, refresh)
 	switch {
 	case err == nil && preview.Review != refresh.Review && !before.staysIdle(model, preview.Review):

@@ -82,7 +82,7 @@ func (h *handoff[T]) take(key string, preferred func(T) bool) (value T, found bo
 // The arguments have been validated, so an error is not expected.
 func (s *session) jobOf(ctx context.Context, args *config.Arguments) (addfiles.Job, error) {
 	spec, err := args.Spec()
-	name := finding.Plain(strings.TrimSpace(args.Table))
+	name := finding.Plain(strings.TrimSpace(args.Title()))
 	return addfiles.Job{Spec: spec, Progress: func(p report.Progress) {
 		p.Retries = retry.Count(ctx)
 		s.display.Show(name, p)

@@ -50,14 +50,22 @@ func (w within) ValidateNumber(_ context.Context, req validator.NumberRequest, r
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	typed := req.ConfigValue.ValueBigFloat()
-	n, _ := typed.Float64()
-	if !typed.IsInt() {
-		n = math.NaN() // The fraction may be too small for a float64.
+	if err := config.Range(w).Check(wholeNumber(req.ConfigValue)); err != nil {
+		resp.Diagnostics.Append(invalidNumber(req.Path, req.ConfigValue, err))
 	}
-	if err := config.Range(w).Check(n); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+req.Path.String(), fmt.Sprintf("%.40s cannot be used: %v.", typed.Text('g', 30), err))
+}
+
+// wholeNumber takes a known value. It is NaN for one with a fraction, which may be too small for a float64.
+func wholeNumber(typed types.Number) float64 {
+	if !typed.ValueBigFloat().IsInt() {
+		return math.NaN()
 	}
+	n, _ := typed.ValueBigFloat().Float64()
+	return n
+}
+
+func invalidNumber(at path.Path, typed types.Number, cause error) diag.Diagnostic {
+	return diag.NewAttributeErrorDiagnostic(at, "Invalid "+at.String(), fmt.Sprintf("%.40s cannot be used: %v.", typed.ValueBigFloat().Text('g', 30), cause))
 }
 
 func invalid(at path.Path, value string, cause error) diag.Diagnostic {

@@ -37,6 +37,13 @@ type Report struct {
 	Tables []Result
 	// Unrouted are the paths that go to no table.
 	Unrouted spill.Run[finding.Row]
+	// ExistsElsewhere is set if the source goes to an existing table of another shard.
+	ExistsElsewhere bool
+}
+
+// HasTable reports whether any of the tables exists.
+func (r Report) HasTable() bool {
+	return slices.ContainsFunc(r.Tables, func(t Result) bool { return t.Exists })
 }
 
 // A mistyped pattern must not pass for a proof.
@@ -59,7 +66,7 @@ func (r Report) Findings(limit int) (first []Finding, count int, err error) {
 			return nil
 		})
 	}
-	if count == 0 && !slices.ContainsFunc(r.Tables, func(t Result) bool { return t.Exists }) {
+	if count == 0 && !r.HasTable() && !r.ExistsElsewhere {
 		return []Finding{NewFinding("", "", nothingToCompare)}, 1, nil
 	}
 	return first, count, err

@@ -38,6 +38,8 @@ type Arguments struct {
 	TableLogs []string   `tfsdk:"table_logs" json:",omitzero"`
 	Metastore *Metastore `tfsdk:"metastore"  json:",omitzero"`
 
+	Shard *Shard `tfsdk:"shard" json:",omitzero"`
+
 	Options
 }
 

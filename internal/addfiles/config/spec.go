@@ -24,7 +24,9 @@ type Spec struct {
 	Metastore *MetastoreAddress
 	// TableLogs are the formats whose folders are read by their logs.
 	TableLogs []string
-	// Fingerprint is that of the source.
+	// Shard says which of the source's tables to take.
+	Shard source.Shard
+	// Fingerprint is that of the source, and so the same for all its shards.
 	Fingerprint source.Fingerprint
 	// Options apply to each table that has no entry in Overrides.
 	Options          plan.Options
@@ -70,7 +72,7 @@ func (a *Arguments) Spec() (Spec, error) {
 		Options: a.over(defaults, &p), Overrides: map[string]plan.Options{}, WorkDir: workDir(),
 		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
 		ReportFile: one(&p, "report_file", a.ReportFile, ParseReportFile), EmptyOverrides: a.emptyOverrides(),
-		TableLogs: each(&p, "table_logs", a.TableLogs, ParseTableLog), Metastore: metastore,
+		TableLogs: each(&p, "table_logs", a.TableLogs, ParseTableLog), Metastore: metastore, Shard: a.Shard.check(&p),
 	}
 	for table, override := range a.Overrides {
 		spec.Overrides[table] = override.over(spec.Options, &p)

@@ -52,7 +52,7 @@ func identify(in *Input, record history.Record) (o owner, err error) {
 			return o, err
 		case shared == 0:
 		// Of two lists, one that has nothing of its own would be pointless.
-		case in.Identity.IsNew && (!in.Scope.Named || shared == in.Diff.Files.Len() || lacking == 0):
+		case in.Identity.IsNewTo(in.Source.Name) && (!in.Scope.Named || shared == in.Diff.Files.Len() || lacking == 0):
 			o.Source, o.isKnown = s, true
 			return o, nil
 		case in.Scope.Named:

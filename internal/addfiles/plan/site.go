@@ -89,16 +89,25 @@ func folderOf(stored string) string {
 	return location.Respell(strings.TrimSuffix(stored, "/")+"/", "")
 }
 
+// IsPlaced reports whether the table is to be created where table_location says.
+func (p *Plan) IsPlaced() bool { return p.Creates() && p.Evidence.Site.Wanted != "" }
+
 // Overlaps refuses each table that table_location would create around, at or inside the location of another, or around
 // another's files. lakes has the folder that holds each table's files. The maintenance of one would delete the other's.
-func Overlaps(plans []*Plan, lakes map[string]string) map[string]*finding.Finding {
+// others has the locations of tables without a plan, or "".
+func Overlaps(plans []*Plan, lakes, others map[string]string) map[string]*finding.Finding {
 	tablesAt, placed := map[string][]string{}, map[string]string{}
 	for _, p := range plans {
 		if site := p.Evidence.Site; site.Location != "" && (p.Base != nil || p.Creates()) {
 			tablesAt[folderOf(site.Location)] = append(tablesAt[folderOf(site.Location)], p.Table)
-			if p.Creates() && site.Wanted != "" {
+			if p.IsPlaced() {
 				placed[p.Table] = site.Location
 			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(others)) {
+		if at := others[name]; at != "" {
+			tablesAt[folderOf(at)] = append(tablesAt[folderOf(at)], name)
 		}
 	}
 	refused := map[string]*finding.Finding{}

@@ -9,10 +9,15 @@ type Identity struct {
 	Predecessors []string
 	// IsNew is set if there is no state, so that a table may know this source under any id.
 	IsNew bool
+	// Former is the shard that the state has. A table outside it may know this source under any id too: that of its last shard.
+	Former Shard
 	// Inherited, if set, reports whether the arguments that the resource had when it got its ID gave a path to a table.
 	// It accounts for the files that were registered before tables recorded their sources.
 	Inherited func(table, path string) bool
 }
+
+// IsNewTo reports whether a table may know this source under any id.
+func (i Identity) IsNewTo(table string) bool { return i.IsNew || !i.Former.Has(table) }
 
 // Fingerprint is how a table recognises a source whose Identity was lost. Its values are stored, and reveal no path.
 type Fingerprint struct {

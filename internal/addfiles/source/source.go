@@ -30,12 +30,14 @@ type Selection struct {
 	Pinned map[string]string
 	// Remembered tables are yielded even if the source has no file for them, unless Only leaves them out.
 	Remembered []string
+	// Shard leaves out the tables of other shards, and their share of the Leftovers.
+	Shard Shard
 }
 
 // Wants reports whether a table is selected.
 func (s Selection) Wants(table string) bool {
 	_, named := s.Only[table]
-	return named || s.Only == nil
+	return (named || s.Only == nil) && s.Shard.Has(table)
 }
 
 // Cutoff leaves what was modified after its second for a later run. The zero Cutoff leaves nothing.
@@ -133,4 +135,6 @@ type Leftovers struct {
 	// Skipped counts the paths that are no data, and Late those unrouted ones that the cut-off excludes.
 	Skipped, Late int
 	Warnings      finding.Warnings
+	// Elsewhere has the tables that were left to other shards, each with what Table.Route might give for it.
+	Elsewhere map[string]string
 }

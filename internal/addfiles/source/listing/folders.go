@@ -43,6 +43,10 @@ func (s Folders) Tables(ctx context.Context, selection source.Selection) iter.Se
 			logs: newLogs(s.Logs), inMetadata: spill.NewSorter[source.File](s.Space.Child()),
 		}
 		w.reader = newLogReader(w, lake)
+		if w.leavesFolder(s.Router.Prefix()) {
+			send(source.Table{})
+			return nil
+		}
 		w.logs.lookAbove(ctx, lake, s.Lake)
 		if err := w.list(ctx, lake); err != nil {
 			return err
@@ -169,7 +173,9 @@ func (w *walk) take(batch store.Batch) {
 			w.addUnlisted(f, batch.Objects[i].Err)
 		case strings.Contains(f.Path, "/"+route.IcebergMetadata+"/"):
 			w.logs.suspect(f.Path)
-			w.failure = cmp.Or(w.failure, w.inMetadata.Add(f.File))
+			if !w.tables.leaves(f) {
+				w.failure = cmp.Or(w.failure, w.inMetadata.Add(f.File))
+			}
 		default:
 			w.add(f)
 		}

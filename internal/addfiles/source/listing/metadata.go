@@ -2,6 +2,7 @@ package listing
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -54,11 +55,23 @@ func (w *walk) metadataOwners(ctx context.Context, waiting spill.Run[source.File
 		return nil
 	})
 	delete(names, "")
+	owners := map[string]string{}
+	w.askForFolders(ctx, maps.Keys(names), owners)
+	for root, m := range w.logs.byRoot {
+		if m.Format == route.FormatIceberg && owners[root+m.Name+"/"] == "" {
+			// A table of another shard may keep its metadata in a folder of this one.
+			w.askForFolders(ctx, maps.Keys(w.tables.leftovers.Elsewhere), owners)
+			break
+		}
+	}
+	return owners, err
+}
 
+// askForFolders adds the metadata folders of some tables to owners, and notes their data folders.
+func (w *walk) askForFolders(ctx context.Context, names iter.Seq[string], owners map[string]string) {
 	var (
-		mu     sync.Mutex
-		pool   errgroup.Group
-		owners = map[string]string{}
+		mu   sync.Mutex
+		pool errgroup.Group
 	)
 	pool.SetLimit(foldersAtOnce)
 	for name := range names {
@@ -86,7 +99,6 @@ func (w *walk) metadataOwners(ctx context.Context, waiting spill.Run[source.File
 		})
 	}
 	_ = pool.Wait() // No task fails.
-	return owners, err
 }
 
 // withoutOthersFiles skips the paths that do not match the pattern because an engine wrote them for a table, or that lie beside a log which was read.

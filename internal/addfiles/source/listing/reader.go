@@ -13,6 +13,7 @@ import (
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/route"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/store"
 )
@@ -40,13 +41,20 @@ func newLogReader(w *walk, s store.Store) *logReader {
 	return r
 }
 
-// listOptions keep the listing of a folder out of those that are read by their logs.
+// listOptions keep the listing of a folder out of those that are another shard's, or are read by their logs.
 func (r *logReader) listOptions(ctx context.Context, folder string) store.ListOptions {
 	router := r.walk.Router
+	readsLogs, depth := len(r.walk.Logs) > 0, 0
+	if r.walk.tables.selection.Shard.IsPart() {
+		depth = r.walk.tables.homes.Depth
+	}
+	if readsLogs {
+		depth = max(depth, router.RootDepth())
+	}
 	options := store.ListOptions{Fate: router.Fate}
-	if len(r.walk.Logs) > 0 {
-		options.Prune = func(below string) bool { return r.takes(ctx, below) }
-		options.PruneDepth = max(router.RootDepth()-strings.Count(folder[len(router.Prefix()):], "/"), 0)
+	if depth > 0 {
+		options.Prune = func(below string) bool { return r.walk.leavesFolder(below) || readsLogs && r.takes(ctx, below) }
+		options.PruneDepth = max(depth-strings.Count(folder[len(router.Prefix()):], "/"), 0)
 	}
 	return options
 }
@@ -117,7 +125,10 @@ func (r *logReader) start(ctx context.Context, root, name, sample string, to rou
 	r.mu.Lock()
 	r.taken[root] = true
 	r.mu.Unlock()
-	if r.walk.tables.selection.Wants(to.Table) {
+	r.walk.mu.Lock()
+	isLeft := r.walk.tables.leaves(routed{File: source.File{Path: sample}, to: to})
+	r.walk.mu.Unlock()
+	if !isLeft && r.walk.tables.selection.Wants(to.Table) {
 		r.pool.Go(finding.Guarded(func() error { return r.walk.readLog(ctx, log, root, sample, to.Table) }))
 	}
 	return true

@@ -21,6 +21,7 @@ const mostMisnamed = 100_000
 type tables struct {
 	lake      Lake
 	selection source.Selection
+	homes     route.Homes
 	byName    map[string]*table
 	// unsorted counts the records since all sorters were last flushed.
 	unsorted int
@@ -56,9 +57,9 @@ type table struct {
 
 func newTables(lake Lake, selection source.Selection) *tables {
 	all := &tables{
-		lake: lake, selection: selection, byName: map[string]*table{}, doubted: map[string]bool{},
+		lake: lake, selection: selection, homes: lake.Router.Homes(), byName: map[string]*table{}, doubted: map[string]bool{},
 		unrouted: spill.NewDistinctSorter[finding.Row](lake.Space.Child()), misses: lake.Router.WatchExclusions(),
-		leftovers: source.Leftovers{Misnamed: map[string]int{}},
+		leftovers: source.Leftovers{Misnamed: map[string]int{}, Elsewhere: map[string]string{}},
 	}
 	for name := range selection.Only {
 		all.named(name)
@@ -85,6 +86,9 @@ func (all *tables) inOrder() []*table {
 }
 
 func (all *tables) add(f routed) {
+	if all.leaves(f) {
+		return
+	}
 	if all.selection.Only == nil {
 		all.misses.See(f.Path, f.to.Skip)
 	}
@@ -94,7 +98,7 @@ func (all *tables) add(f routed) {
 		all.skip(f.Path)
 	case f.to.Problem != nil:
 		all.reject(f)
-	case all.selection.Wants(f.to.Table):
+	case all.byName[f.to.Table] != nil, all.selection.Wants(f.to.Table):
 		t := all.named(f.to.Table)
 		t.current, all.matched = false, true
 		t.noteSpelling(f.to.Spelling)

@@ -100,6 +100,10 @@ func (s *search) tablesOf(ctx context.Context, database string, wanted func(name
 	if name == "" {
 		return s.client.Tables(ctx, database, wanted)
 	}
+	// The entry of another shard's table is not asked for. That one is never wanted, but has to be accounted for.
+	if to := s.Router.RouteTable(route.TableName{Database: database, Table: name}); !s.selection.Shard.Has(to.Table) && !wanted(name) {
+		return nil, nil
+	}
 	table, err := s.client.Table(ctx, database, name)
 	if errors.Is(err, ErrNotFound) || err == nil && !wanted(name) {
 		return nil, nil
@@ -120,6 +124,10 @@ func (s *search) wants(name route.TableName, found *entries) bool {
 	found.mu.Lock()
 	defer found.mu.Unlock()
 	found.anyMatched = true
+	if !s.selection.Shard.Has(to.Table) {
+		s.leftovers.leave(name, to)
+		return false
+	}
 	if to.Skip {
 		found.leftOut[to.Table] = true
 		s.leftovers.skip(excluded, name)

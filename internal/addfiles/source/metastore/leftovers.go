@@ -53,7 +53,8 @@ type leftovers struct {
 
 func newLeftovers(router *route.Router) *leftovers {
 	return &leftovers{
-		found: source.Leftovers{Misnamed: map[string]int{}}, rows: map[string]spill.Run[finding.Row]{}, skipped: map[string][]string{}, misses: router.WatchExclusions(),
+		found: source.Leftovers{Misnamed: map[string]int{}, Elsewhere: map[string]string{}},
+		rows:  map[string]spill.Run[finding.Row]{}, skipped: map[string][]string{}, misses: router.WatchExclusions(),
 	}
 }
 
@@ -67,6 +68,16 @@ func (l *leftovers) skip(kind string, name route.TableName) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.skipped[kind] = append(l.skipped[kind], name.String())
+}
+
+// leave notes an entry that is another shard's.
+func (l *leftovers) leave(name route.TableName, to route.Destination) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.misses.IsPartial = true
+	if to.Table != "" && !to.Skip {
+		l.found.Elsewhere[to.Table] = max(l.found.Elsewhere[to.Table], name.String())
+	}
 }
 
 // reject makes an error row of a name, for a table or a database that has no destination to be refused.

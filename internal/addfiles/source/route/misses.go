@@ -9,6 +9,9 @@ import (
 
 // Misses watches a listing for the entries of exclude that do not match what they seem to mean. It is for one goroutine at a time.
 type Misses struct {
+	// IsPartial is for the caller to set if paths are left to other shards, where an entry may match.
+	IsPartial bool
+
 	prefix string
 	globs  []*watched
 }
@@ -120,12 +123,15 @@ func (m *Misses) Warnings() (all finding.Warnings) {
 	for _, w := range m.globs {
 		at := slices.IndexFunc(w.forms, func(f form) bool { return f.first != "" })
 		if at < 0 || w.hasMatched && at >= w.shallow {
-			if !w.hasMatched {
+			if !w.hasMatched && !m.IsPartial {
 				idle = append(idle, finding.Quote(w.typed))
 			}
 			continue
 		}
 		f, format := w.forms[at], "exclude has %s, which matches no file, so %s is not excluded. Write %s to match it."
+		if m.IsPartial {
+			format = "exclude has %s, which matches no file of this shard, so %s is not excluded. Write %s to match it."
+		}
 		if at < w.shallow {
 			format = "exclude has %s, which does not match %s, since /**/ stands for at least one folder. Add %s to match it."
 		}
