@@ -16,6 +16,7 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/inspect"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/listing"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source/metastore"
@@ -41,6 +42,8 @@ type Ground struct {
 	// Lake, if set, serves the source, and Stores only the files in the warehouse.
 	Lake store.Opener
 	Pool *spill.Pool
+	// ExactFiles, if set, takes the place of review.ExactFiles.
+	ExactFiles int
 	// Metastores serves the jobs whose source is one.
 	Metastores MetastoreOpener
 }
@@ -84,6 +87,8 @@ type run struct {
 	redactor finding.Redactor
 	space    *spill.Space
 	copying  commit.CopyBudget
+	// exactFiles is how many files a review names one by one.
+	exactFiles int
 	// began is when the source was first asked.
 	began time.Time
 	// lakeIsApart is set if the source has properties of its own.
@@ -102,8 +107,9 @@ func (e *Engine) open(ctx context.Context, job Job, space *spill.Space, began ti
 	own := slices.DeleteFunc([]string{job.ErrorsFile, job.ReportFile, e.settings.ProgressFile, e.settings.Catalog.SQLiteFile, e.settings.CacheDir}, func(path string) bool { return path == "" })
 	return &run{
 		Job: job, catalog: opened, cache: dir, redactor: e.redactor, space: space, copying: e.copying, began: began, lakeIsApart: len(e.settings.Lake) > 0, metastore: e.metastoreOf(job),
-		lake:    listing.Lake{Router: job.Router, Stores: stores, InWarehouse: inWarehouse, Redactor: e.redactor, Space: space, OwnFiles: own, Logs: e.logsFor(job, stores), ZoneOf: job.zoneOf},
-		auditor: audit.New(audit.Options{Router: job.Router, Stores: stores, Redactor: e.redactor}),
+		lake:       listing.Lake{Router: job.Router, Stores: stores, InWarehouse: inWarehouse, Redactor: e.redactor, Space: space, OwnFiles: own, Logs: e.logsFor(job, stores), ZoneOf: job.zoneOf},
+		exactFiles: cmp.Or(e.ground.ExactFiles, review.ExactFiles),
+		auditor:    audit.New(audit.Options{Router: job.Router, Stores: stores, Redactor: e.redactor}),
 		inspector: inspect.New(inspect.Options{
 			Stores: stores, Redactor: e.redactor, MaxReads: e.settings.MaxReads, Cache: dir, Lake: job.Router.Prefix(),
 		}),

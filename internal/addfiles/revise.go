@@ -69,12 +69,12 @@ func (e *Engine) rescan(ctx context.Context, job Job, refresh Refresh, only map[
 
 // admits keeps out a file that the refresh would have listed for that table, but did not: it
 // came later, however old it looks. Other files, and named ones, have only the cut-off to go by.
-func (r Refresh) admits(job Job) func(table, path string) bool {
+func (r Refresh) admits(job Job) func(string, *source.File) bool {
 	if r.Review == nil || r.Spec.Router == nil || r.Spec.Files != nil || job.Files != nil {
 		return nil
 	}
-	return func(table, path string) bool {
-		return r.Review.Saw(table, path) || !r.Spec.Shard.Has(table) || r.Spec.Router.Route(path).Table != table || r.Spec.Router.Removes(path)
+	return func(table string, f *source.File) bool {
+		return r.Review.Saw(table, f) || !r.Spec.Shard.Has(table) || r.Spec.Router.Route(f.Path).Table != table || r.Spec.Router.Removes(f.Path)
 	}
 }
 

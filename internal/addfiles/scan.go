@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/catalog"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
@@ -133,12 +136,30 @@ func (r *run) sumUp(ctx context.Context, tables []table, leftovers source.Leftov
 		rows[name] = append(rows[name], t.plan.Errors)
 		parts.Skipped += t.plan.Evidence.Counts.Skipped
 	}
+	if err := r.noteFiles(tables); err != nil {
+		return nil, err
+	}
 	shown, err := parts.Review()
 	s := &Scan{Preview: Preview{Review: shown, Errors: rows}, Plans: plansOf(tables), tables: tables, space: r.space, began: r.began}
 	if err == nil && r.ReportFile != "" {
 		s.Details, err = report.DetailsOf(s.Plans, leftovers.Unrouted)
 	}
 	return s, err
+}
+
+// noteFiles completes each table's review, now that it is known how many files they have together.
+func (r *run) noteFiles(tables []table) error {
+	needs := map[string]int{}
+	for _, t := range tables {
+		needs[t.listed.Name] = review.Need(t.plan, t.decision.Diff)
+	}
+	shares := review.Share(r.exactFiles, needs)
+	var pool errgroup.Group
+	pool.SetLimit(runtime.GOMAXPROCS(0))
+	for _, t := range tables {
+		pool.Go(func() error { return t.review.NoteFiles(t.plan, t.decision.Diff, shares[t.listed.Name]) })
+	}
+	return pool.Wait()
 }
 
 // normalizedName is "" if normalize_table_names would not change the table's.

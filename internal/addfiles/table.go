@@ -158,7 +158,7 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 	}
 	folder, err := t.folder()
 	if err == nil {
-		t.review, err = review.Describe(t.plan, d, folder, t.loadErr != nil)
+		t.review, err = review.Describe(t.plan, folder, t.loadErr != nil)
 	}
 	return t, err
 }

@@ -39,6 +39,8 @@ type world struct {
 	identity source.Identity
 	memory   int64
 	cacheDir string
+	// exactFiles is 0 for the default.
+	exactFiles int
 	// lakeProperties choose no other store here.
 	lakeProperties map[string]string
 }
@@ -55,7 +57,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 // engine is new each time, as Terraform's processes are.
 func (w *world) engine() *Engine {
 	settings := config.Settings{Catalog: w.catalog.Address(), CacheDir: w.cacheDir, Lake: w.lakeProperties}
-	return NewOn(settings, Ground{Catalog: w.catalog, Stores: w.lake, Pool: spill.NewPool(w.memory)})
+	return NewOn(settings, Ground{Catalog: w.catalog, Stores: w.lake, Pool: spill.NewPool(w.memory), ExactFiles: w.exactFiles})
 }
 
 func (w *world) job() Job { return Job{Spec: must(w.args.Spec()), Identity: w.identity} }

@@ -71,7 +71,11 @@ func (m *memory) connect(faults *sabotage, hooks hooks) connection {
 	}
 	l.random = rand.New(rand.NewPCG(l.faults.seed, 0))
 	return connection{settings: settings, heal: func() {}, open: func() addfiles.Ground {
-		return addfiles.Ground{Catalog: l, Stores: linkedLake{m.lake, l}, Pool: spill.NewPool(spill.DefaultMemory)}
+		ground := addfiles.Ground{Catalog: l, Stores: linkedLake{m.lake, l}, Pool: spill.NewPool(spill.DefaultMemory)}
+		if l.faults.seed%4 == 1 {
+			ground.ExactFiles = 1 // As for a lake of millions.
+		}
+		return ground
 	}}
 }
 

@@ -17,8 +17,8 @@ import (
 const (
 	savedScanKey = "pin"
 	// The warnings of version 1 have no codes. Up to version 2, a review does not say how its tables stand.
-	// Up to version 3, none is idle, and a review has no briefs.
-	savedScanVersion = 4
+	// Up to version 3, none is idle, and a review has no briefs. Up to version 4, every set of files is exact.
+	savedScanVersion = 5
 )
 
 // savedScan is a scan, kept in private state. Terraform plans a second time when it

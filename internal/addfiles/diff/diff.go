@@ -27,7 +27,7 @@ type Input struct {
 type Admission struct {
 	AsOf source.Cutoff
 	// Admits, if set, is asked about each new file that is not too late. It must be pure.
-	Admits func(table, path string) bool
+	Admits func(table string, f *source.File) bool
 	// Releases, if set, is asked about the ID of each live entry that is to leave its table. It must be pure.
 	Releases func(table, entry string) bool
 	// Rejects, if set, reports whether Admits leaves out files of a table that are errors.
@@ -50,7 +50,7 @@ func (a Admission) StateOf(table string, f *source.File) FileState {
 	switch {
 	case a.AsOf.Excludes(f.ModTime):
 		return Late
-	case a.Admits != nil && !a.Admits(table, f.Path):
+	case a.Admits != nil && !a.Admits(table, f):
 		return Unadmitted
 	}
 	return New

@@ -110,7 +110,7 @@ func TestTheStateOfEachFile(t *testing.T) {
 		},
 		"a late file waits":               {files: files{a, fresh}, admission: asOf, want: "a new, b late"},
 		"unless the table has it":         {files: files{fresh}, live: entries{held("b", 1)}, admission: asOf, want: "b unchanged"},
-		"only admitted files are new":     {files: files{a, fresh}, admission: Admission{Admits: func(_, path string) bool { return path == "b" }}, want: "a unadmitted, b new"},
+		"only admitted files are new":     {files: files{a, fresh}, admission: Admission{Admits: func(_ string, f *source.File) bool { return f.Path == "b" }}, want: "a unadmitted, b new"},
 		"a file's own path beats a link":  {files: files{linked("a", "z"), listed("z", 1)}, want: "a duplicate, z new"},
 		"the first link beats the others": {files: files{linked("a", "z"), linked("b", "z"), linked("c", "y")}, want: "a new, b duplicate, c new"},
 		"the registered path beats all": {

@@ -12,8 +12,8 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
-// Describe makes a table's share of a review from its plan, and the diff that this was made from. folder holds all the table's files.
-func Describe(p *plan.Plan, d diff.Diff, folder string, loadFailed bool) (*Table, error) {
+// Describe makes a table's share of a review from its plan, but for what NoteFiles adds. folder holds all the table's files.
+func Describe(p *plan.Plan, folder string, loadFailed bool) (*Table, error) {
 	t := &Table{
 		Status: p.Status, Reason: p.Reason, Report: report.Text(p), Warnings: p.Warnings, Exists: p.Base != nil, LoadFailed: loadFailed,
 		AlreadyRegistered: p.AlreadyRegistered, Added: p.Added, SnapshotID: p.SnapshotID,
@@ -22,27 +22,38 @@ func Describe(p *plan.Plan, d diff.Diff, folder string, loadFailed bool) (*Table
 	if p.HasWork() {
 		t.Promise = new(p.Promise())
 	}
-	var errs [3]error
-	t.Errors, errs[0] = finding.TallyOf(p.Errors)
-	t.Removals, errs[1] = removalsOf(p)
+	var err error
+	t.Errors, err = finding.TallyOf(p.Errors)
+	return t, err
+}
+
+// Need is the most files that NoteFiles has to name.
+func Need(p *plan.Plan, d diff.Diff) int {
+	return d.New + d.Duplicates + p.Errors.Len() + p.Done.Len()
+}
+
+// NoteFiles keeps which files a plan is about, given the diff that it was made from. A set of more than room is kept as its digest.
+func (t *Table) NoteFiles(p *plan.Plan, d diff.Diff, room int) error {
+	var errs [2]error
+	t.Removals, errs[0] = removalsOf(p, room)
 	if d.New+d.Duplicates+p.Errors.Len() > 0 {
-		errs[2] = t.noteUnknownFiles(p, d)
+		errs[1] = t.noteUnknownFiles(p, d, room)
 	}
 	if t.Version = p.Edition.Version; t.Version != "" {
 		t.Newest = p.Edition.Time
 	}
-	return t, cmp.Or(errs[:]...)
+	return cmp.Or(errs[:]...)
 }
 
-func removalsOf(p *plan.Plan) (spill.FileSet, error) {
-	var entries spill.FileSetBuilder
+func removalsOf(p *plan.Plan, room int) (Files, error) {
+	entries := collector{room: room}
 	err := p.Done.Each(func(c *follow.Change) error {
 		if c.Leaves {
-			entries.Add(c.ID(), 0)
+			entries.add(c.ID(), 0)
 		}
 		return nil
 	})
-	return entries.Finish(), err
+	return entries.finish(), err
 }
 
 // FolderOf is the deepest folder that holds all files of a diff, and another folder unless that is "".
@@ -56,20 +67,20 @@ func FolderOf(d diff.Diff, other string) (string, error) {
 	return location.CommonFolder(folder, cmp.Or(other, folder)), cmp.Or(firstErr, lastErr)
 }
 
-func (t *Table) noteUnknownFiles(p *plan.Plan, d diff.Diff) error {
-	var additions, others spill.FileSetBuilder
+func (t *Table) noteUnknownFiles(p *plan.Plan, d diff.Diff, room int) error {
+	additions, others := collector{room: room}, collector{room: room}
 	err := spill.Join(d.Files, p.Additions, func(f *diff.File, added []plan.Addition) error {
 		switch {
 		case len(added) > 0:
-			additions.Add(f.Path, f.Hash())
+			additions.add(f.Path, f.Hash())
 		case f.State == diff.New || f.State == diff.Duplicate || f.State == diff.Rejected:
-			others.Add(f.Path, f.Hash())
+			others.add(f.Path, f.Hash())
 		default:
 			return nil
 		}
 		t.Newest = max(t.Newest, f.ModTime)
 		return nil
 	})
-	t.Additions, t.Others = additions.Finish(), others.Finish()
+	t.Additions, t.Others = additions.finish(), others.finish()
 	return err
 }

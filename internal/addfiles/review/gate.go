@@ -16,10 +16,45 @@ import (
 // Check makes sure that after a later plan, made from this diff, the table has each reviewed
 // file as it was reviewed, and no change that was not shown. It is for a table that has work.
 func (t *Table) Check(p *plan.Plan, d diff.Diff) error {
+	check := t.checkFiles
+	if t.Additions.isDigest() {
+		check = t.checkDigest
+	}
+	if err := check(p, d); err != nil {
+		return err
+	}
+	return t.checkChanges(p, d)
+}
+
+func (t *Table) checkPromise(p *plan.Plan) error {
+	if err := t.Promise.CheckKeptBy(p); err != nil {
+		return fmt.Errorf("its plan no longer holds, since %s Plan again", finding.Sentence(err.Error()))
+	}
+	return nil
+}
+
+// checkDigest lets nothing pass but the very files that were shown.
+func (t *Table) checkDigest(p *plan.Plan, d diff.Diff) error {
+	var now Table
+	if err := cmp.Or(now.noteUnknownFiles(p, d, 0), t.checkSame("add", t.Additions, now.Additions)); err != nil {
+		return err
+	}
+	return t.checkPromise(p)
+}
+
+func (t *Table) checkSame(verb string, shown, now Files) error {
+	if now.digest == shown.digest {
+		return nil
+	}
+	return fmt.Errorf("the files to %s in %s are no longer the %d that the plan showed, but %d of which some may differ. "+
+		"A plan this large keeps only their digest, so it cannot say which; plan again", verb, t.Folder, shown.Len(), now.Len())
+}
+
+func (t *Table) checkFiles(p *plan.Plan, d diff.Diff) error {
 	found := 0
 	var rejected finding.Row
 	err := spill.Join(d.Files, p.Errors, func(f *diff.File, rows []finding.Row) error {
-		reviewed, same := t.Additions.Compare(f.Path, f.Hash())
+		reviewed, same := t.Additions.exact.Compare(f.Path, f.Hash())
 		switch {
 		case !reviewed, hasVanished(f, rows):
 			return nil
@@ -37,13 +72,13 @@ func (t *Table) Check(p *plan.Plan, d diff.Diff) error {
 	if gone := t.Additions.Len() - found; gone > 0 {
 		return fmt.Errorf("%s of the %d reviewed vanished from %s since the plan; plan again", finding.Plural(gone, "file"), t.Additions.Len(), t.Folder)
 	}
-	if err := t.Promise.CheckKeptBy(p); err != nil {
-		return fmt.Errorf("its plan no longer holds, since %s Plan again", finding.Sentence(err.Error()))
+	if err := t.checkPromise(p); err != nil {
+		return err
 	}
 	if rejected.Finding != nil {
 		return fmt.Errorf("its plan no longer holds, since the reviewed file %s is now %s: %s; plan again", rejected.File, rejected.Code, rejected.Cause)
 	}
-	return t.checkChanges(p, d)
+	return nil
 }
 
 // checkChanges makes sure that each reviewed entry leaves or has left with its rows, and that no file comes back that was not shown.
@@ -54,11 +89,21 @@ func (t *Table) checkChanges(p *plan.Plan, d diff.Diff) error {
 	if t.Removals.Len() == 0 && p.Done.Len() == 0 && p.Summary == nil {
 		return nil
 	}
+	err := p.Additions.Each(func(a *plan.Addition) error {
+		if !t.Additions.isDigest() && !t.Additions.exact.Has(a.Path) {
+			return noLonger("%s would now be added too", a.Path)
+		}
+		return nil
+	})
+	if t.Removals.isDigest() {
+		now, readErr := removalsOf(p, 0)
+		return cmp.Or(readErr, t.checkSame("remove", t.Removals, now), err)
+	}
 	untraced := t.Removals.Len()
-	err := cmp.Or(
+	err = cmp.Or(
 		spill.Join(d.Live, p.Done, func(e *diff.Entry, done []follow.Change) error {
 			leaves := slices.ContainsFunc(done, func(c follow.Change) bool { return c.Leaves && c.AddedBy == e.AddedBy })
-			switch shown := t.Removals.Has(e.ID()); {
+			switch shown := t.Removals.exact.Has(e.ID()); {
 			case shown && leaves:
 				untraced--
 			case shown:
@@ -69,7 +114,7 @@ func (t *Table) checkChanges(p *plan.Plan, d diff.Diff) error {
 			return nil
 		}),
 		d.Retired.Each(func(e *diff.Entry) error {
-			if !t.Removals.Has(e.ID()) {
+			if !t.Removals.exact.Has(e.ID()) {
 				return nil
 			}
 			untraced--
@@ -78,12 +123,7 @@ func (t *Table) checkChanges(p *plan.Plan, d diff.Diff) error {
 			}
 			return nil
 		}),
-		p.Additions.Each(func(a *plan.Addition) error {
-			if !t.Additions.Has(a.Path) {
-				return noLonger("%s would now be added too", a.Path)
-			}
-			return nil
-		}),
+		err,
 	)
 	// Where expiry has left no trace of a reviewed entry, its rows may be in a compacted file, and a new file may repeat them.
 	if err == nil && untraced > 0 && p.Additions.Len() > 0 {
@@ -114,7 +154,7 @@ type Outcome struct {
 func (t *Table) Fail(space *spill.Space, table string, d diff.Diff, why *finding.Finding) Outcome {
 	rows, err := spill.Write(space, func(add func(finding.Row) error) error {
 		return d.Files.Each(func(f *diff.File) error {
-			if f.State != diff.New || !t.Additions.Has(f.Path) {
+			if f.State != diff.New || !t.adds(&f.File) {
 				return nil
 			}
 			return add(finding.Row{File: f.Path, Table: table, Finding: why})

@@ -7,7 +7,6 @@ import (
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 // Review is plain data that encodes as JSON. Its field names are a stored format.
@@ -56,20 +55,28 @@ type Table struct {
 	// Folder holds all the table's files.
 	Folder string `json:"folder,omitempty"`
 	// Additions are the files to be added, and Others the rest of those that the table does not know.
-	Additions spill.FileSet `json:"additions,omitempty"`
-	Others    spill.FileSet `json:"others,omitempty"`
+	Additions Files `json:"additions,omitzero"`
+	Others    Files `json:"others,omitzero"`
 	// Removals are the entries to be taken out, by their ids.
-	Removals spill.FileSet `json:"removals,omitempty"`
+	Removals Files `json:"removals,omitzero"`
 	// IsEmpty is set if the table is no concern of this registration any more. Such a table is never saved.
 	IsEmpty bool `json:"-"`
 	// Newest is the latest modification time in Additions and Others, or the time of Version, in Unix nanoseconds.
 	Newest int64 `json:"newest,omitempty"`
 }
 
-// Saw reports whether the review has a file of this path that its table did not know.
-func (r *Review) Saw(table, path string) bool {
+// Saw reports whether the review has a file of this path that its table did not know. Of a digest, it tells only whether it may.
+func (r *Review) Saw(table string, f *source.File) bool {
 	t := r.Tables[table]
-	return t != nil && (t.Additions.Has(path) || t.Others.Has(path))
+	return t != nil && (t.mayHave(t.Additions, f) || t.mayHave(t.Others, f))
+}
+
+// mayHave takes a digest to hold any file that is not too new for it. A log's version has no such files.
+func (t *Table) mayHave(set Files, f *source.File) bool {
+	if set.isDigest() {
+		return f.ModTime <= t.Newest || t.Version != ""
+	}
+	return set.exact.Has(f.Path)
 }
 
 // Leftover returns a review with only the files that no table takes, for Saw. That is all that remains true of one
@@ -80,6 +87,9 @@ func (r *Review) Leftover() *Review {
 	for name, t := range r.Tables {
 		if files += t.Others.Len(); t.Others.Len() > 0 {
 			left.Tables[name] = &Table{Others: t.Others}
+			if t.Others.isDigest() {
+				left.Tables[name].Newest = t.Newest
+			}
 		}
 	}
 	if files > most {
@@ -88,16 +98,20 @@ func (r *Review) Leftover() *Review {
 	return left
 }
 
-// Adds reports whether the review shows a file of this path as one to be added.
-func (r *Review) Adds(table, path string) bool {
+// Adds reports whether the review shows a file of this path as one to be added, or may. Check settles what a digest leaves open.
+func (r *Review) Adds(table string, f *source.File) bool {
 	t := r.Tables[table]
-	return t != nil && t.Additions.Has(path)
+	return t != nil && t.adds(f)
 }
 
-// Removes reports whether the review shows an entry as one to be taken out.
+func (t *Table) adds(f *source.File) bool {
+	return t.mayHave(t.Additions, f) && !t.Others.exact.Has(f.Path)
+}
+
+// Removes reports whether the review shows an entry as one to be taken out, or may.
 func (r *Review) Removes(table, entry string) bool {
 	t := r.Tables[table]
-	return t != nil && t.Removals.Has(entry)
+	return t != nil && (t.Removals.isDigest() || t.Removals.exact.Has(entry))
 }
 
 // Rejects reports whether the review shows errors for a table.

@@ -40,14 +40,18 @@ func planOf(t *testing.T, base table.Metadata, files []inspect.File) (*plan.Plan
 
 func reviewOf(t *testing.T, base table.Metadata) *Table {
 	p, d := planOf(t, base, lake())
-	return must(Describe(p, d, must(FolderOf(d, "")), false))
+	shown := must(Describe(p, must(FolderOf(d, "")), false))
+	must(0, shown.NoteFiles(p, d, ExactFiles))
+	return shown
 }
+
+func at(path string) *source.File { return &source.File{Path: path} }
 
 func TestAReviewKnowsItsFilesAfterBeingSaved(t *testing.T) {
 	var r *Review
 	made := must(Scan{Tables: map[string]*Table{"db.t": reviewOf(t, nil)}, Late: map[string]int{"db.t": 1}, AsOf: source.Cutoff{Time: time.Unix(0, 0)}}.Review())
 	must(0, json.Unmarshal(must(json.Marshal(made)), &r))
-	got := fmt.Sprint(r.Adds("db.t", "/l/t/a"), r.Adds("db.t", "/l/t/c"), r.Saw("db.t", "/l/t/c"), r.Saw("db.t", "/l/t/d"), r.Saw("db.u", "/l/t/a"),
+	got := fmt.Sprint(r.Adds("db.t", at("/l/t/a")), r.Adds("db.t", at("/l/t/c")), r.Saw("db.t", at("/l/t/c")), r.Saw("db.t", at("/l/t/d")), r.Saw("db.u", at("/l/t/a")),
 		r.Work(), r.Tables["db.t"].Errors.Files(), r.Warnings[0].Code)
 	if got != "true false true false false map[db.t:/l/t/] 1files_wait" {
 		t.Errorf("got %s", got)
