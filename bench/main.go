@@ -1,5 +1,5 @@
 // Command bench measures the provider beside its peers. `make bench` runs it, and the performance guide
-// explains the method. It needs Linux.
+// explains the method. It needs Linux, and fails if a target is missed.
 package main
 
 import (
@@ -35,6 +35,11 @@ var scenarios = map[string]func(*bench, context.Context) error{
 	"applies":     (*bench).applies,
 	"metastore":   (*bench).metastore,
 	"ten-million": (*bench).tenMillion,
+
+	"audit":              (*bench).audit,
+	"mirror":             (*bench).mirror,
+	"three-million":      (*bench).threeMillion,
+	"ten-million-in-one": (*bench).tenMillionInOne,
 }
 
 // bench is one run of the benchmark.
@@ -53,8 +58,8 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	names := flag.String("scenarios", "local,s3,million,idle,increment,one-table,many-tables,wide,row-groups,convert,delta,metastore,applies",
-		"what to run; ten-million runs only when named")
+	names := flag.String("scenarios", "local,s3,million,idle,audit,increment,one-table,mirror,three-million,many-tables,wide,row-groups,convert,delta,metastore,applies",
+		"what to run; ten-million and ten-million-in-one run only when named")
 	peers := flag.String("peers", "floor,iceberg-go,pyiceberg,spark,beam", "who runs beside the provider")
 	flag.StringVar(&b.dir, "dir", ".tools/bench", "where lakes are generated, and kept for the next run")
 	flag.StringVar(&b.plugins, "plugins", ".tools/plugins", "the provider, as for `terraform init -plugin-dir`")
@@ -101,13 +106,15 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	fmt.Printf("%d cores; medians of %d runs, with their range; sizes divided by %d\n", runtime.NumCPU(), b.repeats, b.shrink)
+	var misses []error
 	for _, name := range names {
 		fmt.Printf("\n## %s\n", name)
 		if err := scenarios[name](b, ctx); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
+		misses = append(misses, takeMisses(name)...)
 	}
-	return nil
+	return errors.Join(misses...)
 }
 
 // lake returns a local lake of the given full size.

@@ -43,8 +43,10 @@ func (b *bench) local(ctx context.Context) error {
 	}
 	printTable(append([]*series{ours}, others...)...)
 	for _, other := range others {
-		if lead, ok := map[string]float64{"pyiceberg": 20, "spark": 10, "iceberg-go": 2}[other.name]; ok {
+		if lead, ok := map[string]float64{"pyiceberg": 20, "spark": 10, "iceberg-go": 6}[other.name]; ok {
 			atLeast("the lead over "+other.name, ours.rate()/other.rate(), lead)
+		} else if other.name == "floor" {
+			atMost("the time over the floor's", other.rate()/ours.rate(), 1.6)
 		}
 	}
 	return nil

@@ -45,6 +45,18 @@ func (s *series) seconds() float64 { return s.median().Wall.Seconds() }
 
 func (s *series) rate() float64 { return float64(s.files) / s.seconds() }
 
+// leadOver is the ratio of two median rates, with the least and the most that any two runs give.
+func (s *series) leadOver(other *series) string {
+	if s == other {
+		return "1"
+	}
+	ours, theirs := s.byTime(), other.byTime()
+	lead := func(a, b sample) float64 {
+		return float64(s.files) / float64(other.files) * b.Wall.Seconds() / a.Wall.Seconds()
+	}
+	return fmt.Sprintf("%.3g (%.3g-%.3g)", s.rate()/other.rate(), lead(ours[len(ours)-1], theirs[0]), lead(ours[0], theirs[len(theirs)-1]))
+}
+
 // peaks returns the highest memory of each program in any run, in MiB.
 func (s *series) peaks() map[string]float64 {
 	peaks := map[string]float64{}
@@ -78,9 +90,9 @@ func printTable(rows ...*series) {
 		if run.requests != nil {
 			requests = run.requests.String()
 		}
-		fmt.Fprintf(out, "| %s\t| %d\t| %.3g (%.3g-%.3g)\t| %.0f\t| %.2f\t| %.2f\t| %.1f\t| %s\t| %s\t|\n",
+		fmt.Fprintf(out, "| %s\t| %d\t| %.3g (%.3g-%.3g)\t| %.0f\t| %s\t| %.2f\t| %.1f\t| %s\t| %s\t|\n",
 			s.name, s.files, s.seconds(), sorted[0].Wall.Seconds(), sorted[len(sorted)-1].Wall.Seconds(), s.rate(),
-			rows[0].rate()/s.rate(), run.CPU.Seconds(), run.Others.Seconds(), strings.Join(memory, ", "), requests)
+			rows[0].leadOver(s), run.CPU.Seconds(), run.Others.Seconds(), strings.Join(memory, ", "), requests)
 	}
 	fmt.Fprintln(out)
 	_ = out.Flush() // Nothing can be reported without standard output.
@@ -91,9 +103,21 @@ func atMost(what string, got, limit float64) { target(what, got, "at most", limi
 func atLeast(what string, got, limit float64) { target(what, got, "at least", limit, got >= limit) }
 
 func target(what string, got float64, relation string, limit float64, met bool) {
-	verdict := "MISSED"
-	if met {
-		verdict = "met"
+	line, verdict := fmt.Sprintf("%s is %.4g; the target is %s %.4g", what, got, relation, limit), "met"
+	if !met {
+		verdict, missed = "MISSED", append(missed, line)
 	}
-	fmt.Printf("- %s: %s is %.4g; the target is %s %.4g\n", verdict, what, got, relation, limit)
+	fmt.Printf("- %s: %s\n", verdict, line)
+}
+
+// missed are the targets that have not been met since takeMisses was last called.
+var missed []string
+
+// takeMisses returns an error for each.
+func takeMisses(scenario string) (errs []error) {
+	for _, line := range missed {
+		errs = append(errs, fmt.Errorf("%s missed a target: %s", scenario, line))
+	}
+	missed = nil
+	return errs
 }

@@ -43,17 +43,14 @@ func (b *bench) oneTable(ctx context.Context) error {
 	return os.RemoveAll(ours.site.Dir)
 }
 
-// tenMillion registers 1,000 tables of 10,000 files, to show where one process ends.
-func (b *bench) tenMillion(ctx context.Context) error {
-	ours, err := b.measure(ctx, usual, 1000, 10_000, tablePerFolder)
+// threeMillion registers 3,000 tables of 1,000 files.
+func (b *bench) threeMillion(ctx context.Context) error {
+	ours, err := b.measure(ctx, usual, 3000, 1000, tablePerFolder)
 	if err != nil {
 		return err
 	}
-	idle, err := b.idlePlans(ctx, ours)
-	if err != nil {
-		return err
-	}
-	printTable(ours, idle)
+	printTable(ours)
+	atMost("the peak of any process in MiB", ours.peak(), 768)
 	return os.RemoveAll(ours.site.Dir)
 }
 

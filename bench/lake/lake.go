@@ -17,6 +17,8 @@ type Lake struct {
 	Files  int // in each table
 	// Partitioned puts each file in a key=value folder of its own.
 	Partitioned bool
+	// IsOneTable names the folders as its partitions.
+	IsOneTable bool
 	// Root is the folder or s3:// prefix that holds the table folders.
 	Root string
 }
@@ -34,7 +36,12 @@ func (l Lake) First(n int) Lake {
 func Table(t int) string { return fmt.Sprintf("t%05d", t) }
 
 // Folder returns the location of a table's folder.
-func (l Lake) Folder(t int) string { return l.Root + "/" + Table(t) }
+func (l Lake) Folder(t int) string {
+	if l.IsOneTable {
+		return fmt.Sprintf("%s/%s=%d", l.Root, PartitionKey, t)
+	}
+	return l.Root + "/" + Table(t)
+}
 
 // Folders returns the location of every table's folder.
 func (l Lake) Folders() (folders []string) {

@@ -34,3 +34,16 @@ func (s Shape) HiveColumns() []string {
 	}
 	return columns
 }
+
+// AsOneTable links the files into a table folder called "all", which is alone in a new folder below dir.
+func (l Lake) AsOneTable(ctx context.Context, dir string) (Lake, error) {
+	one := l
+	one.IsOneTable, one.Root = true, filepath.Join(dir, "one-table", "all")
+	err := one.fill(ctx, func() func(int) error {
+		return func(n int) error { return os.Link(l.Path(n), one.Path(n)) }
+	})
+	if err != nil {
+		return one, err
+	}
+	return one, os.Remove(one.Root + ".complete")
+}
