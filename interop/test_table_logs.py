@@ -63,6 +63,9 @@ def as_of_picks_a_version_whatever_the_times_of_its_files(s: Story):
     s.options = delta.MIRROR
     yield
     equals(s, delta.read(s.folder))
+    s.options = {**delta.MIRROR, "as_of": "2024-01-01T12:00:00Z"}
+    yield
+    equals(s, delta.read(s.folder, version=0))
 
 
 def a_table_whose_log_is_lost_gets_no_deleted_row_back(s: Story):
@@ -106,14 +109,25 @@ def hidden_and_dropped_columns_of_a_mapped_table_stay_out(s: Story):
     features = ", ".join(f"'delta.enable{name}' = 'true'" for name in ("RowTracking", "ChangeDataFeed"))
     spark.run(
         s.folder,
-        "CREATE TABLE {t} (id long, list array<long>, map map<string, long>, n long) USING delta "
+        "CREATE TABLE {t} (id long, n long) USING delta "
         f"TBLPROPERTIES ('delta.columnMapping.mode' = 'name', {features})",
-        "INSERT INTO {t} SELECT id, array(id), map('k', id), -id FROM range(4)",
+        "INSERT INTO {t} VALUES (1, 1), (2, 2)",
         "UPDATE {t} SET n = 9 WHERE id = 1",
+    )
+    rows = [{"id": 1, "n": 9}, {"id": 2, "n": 2}]
+    yield
+    equals(s, rows)
+    spark.run(
+        s.folder,
+        "ALTER TABLE {t} ADD COLUMNS (list array<long>, map map<string, long>)",
+        "INSERT INTO {t} VALUES (3, 3, array(3), map('k', 3))",
         "ALTER TABLE {t} DROP COLUMNS (list, map)",
     )
     yield
-    equals(s, [{"id": n, "n": 9 if n == 1 else -n} for n in range(4)])
+    assert "convert_files" in s.outcome.refused[s.table]
+    s.options["convert_files"] = True
+    yield
+    equals(s, [*rows, {"id": 3, "n": 3}])
 
 
 def column_mapping_is_turned_on_after_the_first_apply(s: Story):
@@ -128,6 +142,47 @@ def column_mapping_is_turned_on_after_the_first_apply(s: Story):
     )
     yield
     equals(s, [{"n": 1, "k": "b"}, {"n": 2, "k": "a"}, {"n": 3, "k": "b"}])
+
+
+def with_vectors(s: Story):
+    s.options, spark = {**delta.MIRROR, "format_version": 3}, delta.delta_spark(s.site)
+    create = f"CREATE TABLE {{t}} USING delta TBLPROPERTIES ({delta.VECTORS}) AS SELECT id FROM range(0, 9, 1, 2)"
+    spark.run(s.folder, create, "DELETE FROM {t} WHERE id = 0")
+    return spark
+
+
+def a_compacted_mirror_loses_what_the_log_deletes(s: Story):
+    spark = with_vectors(s)
+    yield
+    s.compact()
+    spark.run(s.folder, "DELETE FROM {t} WHERE id IN (1, 8)")
+    yield
+    equals(s, [{"id": n} for n in range(2, 8)])
+
+
+def rows_that_an_engine_deleted_come_back_only_by_overwrite(s: Story):
+    spark = with_vectors(s)
+    yield
+    s.sql("ALTER TABLE {t} SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')", "DELETE FROM {t} WHERE id = 1")
+    spark.run(s.folder, "DELETE FROM {t} WHERE id = 2")
+    yield
+    assert "overwrite" in s.outcome.refused[s.table]
+    delta.assert_holds(s.site, s.table, [{"id": n} for n in range(2, 9)])
+    s.options["mode"] = "overwrite"
+    yield
+    equals(s, spark.rows(s.folder))
+
+
+def an_engines_new_column_shows_no_dropped_ones_values(s: Story):
+    s.options, spark = delta.MIRROR, delta.delta_spark(s.site)
+    spark.run(
+        s.folder,
+        "CREATE TABLE {t} USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name') AS SELECT 1L id, 7L gone",
+        "ALTER TABLE {t} DROP COLUMN gone",
+    )
+    yield
+    s.sql("ALTER TABLE {t} ADD COLUMN later long")
+    delta.assert_holds(s.site, s.table, [{"id": 1, "later": None}])
 
 
 def only_the_committed_files_of_a_streaming_sink_count(s: Story):
@@ -167,6 +222,9 @@ STORIES = {
         a_shallow_clone_loses_the_rows_of_its_sources_files,
         hidden_and_dropped_columns_of_a_mapped_table_stay_out,
         column_mapping_is_turned_on_after_the_first_apply,
+        a_compacted_mirror_loses_what_the_log_deletes,
+        rows_that_an_engine_deleted_come_back_only_by_overwrite,
+        an_engines_new_column_shows_no_dropped_ones_values,
         only_the_committed_files_of_a_streaming_sink_count,
     )
 }
