@@ -27,8 +27,8 @@ _SETTINGS = {
 class DeltaSpark:
     """A second session in the one JVM, so that Delta's extension has no part in how Iceberg tables are read."""
 
-    def __init__(self, site: Site) -> None:
-        self._main, jvm = site.spark.session, site.spark.jvm
+    def __init__(self, main: Any) -> None:
+        self._main, jvm = main, main._jvm
         builder = jvm.org.apache.spark.sql.classic.SparkSession.builder()
         self._session = builder.withExtensions(jvm.io.delta.sql.DeltaSparkSessionExtension()).create()
         for name, value in _SETTINGS.items():
@@ -44,13 +44,12 @@ class DeltaSpark:
 
     def forget(self) -> None:
         """Delta keeps each table's state, also after its folder was deleted."""
-        jvm: Any = self._main._jvm
-        jvm.org.apache.spark.sql.delta.DeltaLog.clearCache()
+        self._main._jvm.org.apache.spark.sql.delta.DeltaLog.clearCache()
 
 
 @cache
 def delta_spark(site: Site) -> DeltaSpark:
-    return DeltaSpark(site)
+    return DeltaSpark(site.spark.session)
 
 
 def read(folder: Path, version: int | None = None) -> list[Row]:

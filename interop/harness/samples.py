@@ -8,8 +8,10 @@ from typing import Any
 import pyarrow as pa
 from pyiceberg import types as ice
 from pyiceberg.schema import Schema
+from pyspark.sql import SparkSession
 
 from . import footers
+from .delta import DELTA, VECTORS, DeltaSpark
 from .footers import as_geography, edited, statistics, written_by
 from .lake import V3
 from .matrix import Sample
@@ -30,12 +32,17 @@ _INT96 = spark(
     **{"parquet.page.row.count.limit": "500", "parquet.dictionary.page.size": "4096"},
 )
 _FAR = spark("SELECT explode(array(timestamp'9999-12-31', timestamp'1600-01-01')) AS c")
+_CREATE = "CREATE TABLE {t} USING delta TBLPROPERTIES"
 _READ = {"read_data": "when_needed"}
 _DAYS = [{"c": (day - date(1970, 1, 1)).days} for day in (date(1, 1, 1), date(1200, 3, 1), date(2020, 5, 17))]
 _NOONS = [
     {"c": (datetime(*day, 12) - datetime(1970, 1, 1)) // timedelta(microseconds=1) * 1000}
     for day in ((1200, 3, 1), (2020, 5, 17))
 ]
+
+
+def _delta(*statements: str) -> Writer:
+    return lambda folder: DeltaSpark(SparkSession.active()).run(folder, *statements)
 
 
 def _from(writer: str, **more: Any) -> Sample:
@@ -205,6 +212,13 @@ SAMPLES: dict[str, list[Sample]] = {
     ],
     "required_folder_column": [
         Sample({"k=7/a.parquet": ids(1)}, existing=["CREATE TABLE {t} (id bigint, k int NOT NULL) PARTITIONED BY (k)"])
+    ],
+    "deletion_vector": [
+        Sample(
+            {".": _delta(f"{_CREATE} ({VECTORS}) AS SELECT id FROM range(0, 9, 1, 1)", "DELETE FROM {t} WHERE id % 4 = 0")},
+            options={**DELTA, **V3},
+            rows=[{"id": n} for n in range(9) if n % 4],
+        )
     ],
     "double_folder_column": [
         Sample(

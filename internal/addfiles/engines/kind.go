@@ -94,6 +94,7 @@ const (
 const (
 	Int96InV3          Kind = "int96_v3"
 	OtherName          Kind = "other_name"
+	DeletionVector     Kind = "deletion_vector"
 	NarrowerInFile     Kind = "narrower_in_file"
 	TimeBeforeEpoch    Kind = "partition_before_1970"
 	UUIDPartition      Kind = "partition_uuid"

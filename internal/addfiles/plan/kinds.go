@@ -66,6 +66,9 @@ func (p *planner) noteKindsOfFile(k *kindsFound, a *Addition) {
 		for kind := range kindsOfPath(a.Path) {
 			k.noteFirst(kind, a.Path)
 		}
+		if a.Vector != nil {
+			k.noteFirst(engines.DeletionVector, a.Path)
+		}
 	}
 }
 
