@@ -4,13 +4,15 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
 // expression is a regular expression that can also be run on the beginning of a text, which package regexp cannot.
 type expression struct {
 	*regexp.Regexp
-	program *syntax.Prog
+	// program is made when it is first needed, which is only where folders link to one another.
+	program func() *syntax.Prog
 }
 
 func compileExpression(text string) (*expression, error) {
@@ -18,12 +20,12 @@ func compileExpression(text string) (*expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := syntax.Parse(text, syntax.Perl)
-	if err != nil {
-		return nil, err
-	}
-	program, err := syntax.Compile(parsed.Simplify())
-	return &expression{Regexp: compiled, program: program}, err
+	return &expression{Regexp: compiled, program: sync.OnceValue(func() *syntax.Prog {
+		// Package regexp has just taken the same two steps.
+		parsed, _ := syntax.Parse(text, syntax.Perl)
+		program, _ := syntax.Compile(parsed.Simplify())
+		return program
+	})}, nil
 }
 
 // candidate is one way in which a match may still succeed.
@@ -37,15 +39,15 @@ type candidate struct {
 // after returns the candidates that are left after text, the preferred one first.
 // The expression must be anchored at both ends, and text must not be all of what is matched.
 func (e *expression) after(text string) []candidate {
-	seen := make([]bool, len(e.program.Inst))
-	alive := e.advance(nil, seen, candidate{at: uint32(e.program.Start)}, 0)
+	seen := make([]bool, len(e.program().Inst))
+	alive := e.advance(nil, seen, candidate{at: uint32(e.program().Start)}, 0)
 	for offset := 0; offset < len(text); {
 		r, size := utf8.DecodeRuneInString(text[offset:])
 		offset += size
 		clear(seen)
 		var next []candidate
 		for _, c := range alive {
-			if step := &e.program.Inst[c.at]; step.MatchRune(r) {
+			if step := &e.program().Inst[c.at]; step.MatchRune(r) {
 				next = e.advance(next, seen, candidate{at: step.Out, bounds: c.bounds}, offset)
 			}
 		}
@@ -60,7 +62,7 @@ func (e *expression) advance(alive []candidate, seen []bool, c candidate, offset
 		return alive
 	}
 	seen[c.at] = true
-	step := &e.program.Inst[c.at]
+	step := &e.program().Inst[c.at]
 	next := candidate{at: step.Out, bounds: c.bounds}
 	switch step.Op {
 	case syntax.InstMatch, syntax.InstFail:

@@ -21,7 +21,7 @@ func (r *Router) Fate(folder string) string {
 	for _, c := range r.pattern.whole.after(below) {
 		fate = fmt.Appendf(fate, " %d%q", c.at, r.namingCaptures(below, c))
 	}
-	for _, g := range slices.Concat(r.exclude, r.remove) {
+	for _, g := range slices.Concat(r.exclude.all, r.remove.all) {
 		fate = fmt.Appendf(fate, "|%s", g.progress(folder, below))
 	}
 	return string(fate)

@@ -51,7 +51,7 @@ func (r *Router) RootDepth() (depth int) {
 func (s *Sequence) RouteLogged(path string) Destination {
 	r := s.router
 	below := strings.TrimPrefix(path, r.Prefix())
-	if slices.ContainsFunc(r.exclude, func(g *Glob) bool { return g.matches(path, below) }) {
+	if r.exclude.matches(path, below) {
 		return Destination{Skip: true}
 	}
 	return s.match(path)

@@ -13,13 +13,19 @@ type Misses struct {
 	IsPartial bool
 
 	prefix string
-	globs  []*watched
+	// globs line up with exclude, and places with forms.
+	globs          []*watched
+	places         []formPlace
+	exclude, forms globSet
+}
+
+type formPlace struct {
+	of *watched
+	at int
 }
 
 type watched struct {
 	*Glob
-	// word is in every path that the glob or one of its forms matches.
-	word       string
 	hasMatched bool
 	// forms are what may have been meant, the likeliest first. The first shallow of them are wanted beside the glob, not in its place.
 	forms   []form
@@ -34,17 +40,19 @@ type form struct {
 
 // WatchExclusions starts on a listing.
 func (r *Router) WatchExclusions() *Misses {
-	m := &Misses{prefix: r.Prefix()}
-	for _, g := range r.exclude {
+	m := &Misses{prefix: r.Prefix(), exclude: r.exclude}
+	var forms []*Glob
+	for _, g := range r.exclude.all {
 		w := &watched{Glob: g}
-		if words := strings.FieldsFunc(g.text, func(r rune) bool { return strings.ContainsRune("*?/.", r) }); len(words) > 0 {
-			w.word = words[len(words)-1]
-		}
 		w.try(withoutDepth(g.text))
 		w.shallow = len(w.forms)
 		w.try(otherForms(g.text))
 		m.globs = append(m.globs, w)
+		for at, f := range w.forms {
+			forms, m.places = append(forms, f.Glob), append(m.places, formPlace{w, at})
+		}
 	}
+	m.forms = newGlobSet(forms)
 	return m
 }
 
@@ -91,24 +99,21 @@ func (m *Misses) See(path string, isSkipped bool) {
 
 // SeeBelow is See for a source in which relative entries do not all start at one folder.
 func (m *Misses) SeeBelow(path, below string, isSkipped bool) {
-	for _, w := range m.globs {
-		forms := w.forms
-		if w.hasMatched {
-			forms = forms[:w.shallow]
-		}
-		if w.hasMatched && (isSkipped || len(forms) == 0) || !strings.Contains(path, w.word) && !strings.Contains(below, w.word) {
-			continue
-		}
-		if isSkipped {
-			w.hasMatched = w.matches(path, below)
-			continue
-		}
-		for i := range forms {
-			if f := &forms[i]; (f.first == "" || path < f.first) && f.matches(path, below) {
-				f.first = path
-			}
-		}
+	if isSkipped {
+		m.exclude.anyCandidate(path, below, func(i int32) bool {
+			w := m.globs[i]
+			w.hasMatched = w.hasMatched || w.matches(path, below)
+			return false
+		})
+		return
 	}
+	m.forms.anyCandidate(path, below, func(i int32) bool {
+		w, at := m.places[i].of, m.places[i].at
+		if f := &w.forms[at]; (!w.hasMatched || at < w.shallow) && (f.first == "" || path < f.first) && f.matches(path, below) {
+			f.first = path
+		}
+		return false
+	})
 }
 
 // AnyMatched reports whether exclude has skipped a path.

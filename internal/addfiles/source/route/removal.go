@@ -1,7 +1,6 @@
 package route
 
 import (
-	"slices"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/location"
@@ -11,12 +10,12 @@ import (
 // A path that one of them matches still goes to its table, which has to know of it in order to keep it out.
 func (r *Router) WithRemovals(globs []*Glob) *Router {
 	with := *r
-	with.remove = globs
+	with.remove = newGlobSet(globs)
 	return &with
 }
 
 // HasRemovals reports whether remove_files has an entry.
-func (r *Router) HasRemovals() bool { return len(r.remove) > 0 }
+func (r *Router) HasRemovals() bool { return len(r.remove.all) > 0 }
 
 // Removes reports whether remove_files matches a path, which may be spelled as any table has stored it.
 func (r *Router) Removes(path string) bool {
@@ -25,7 +24,10 @@ func (r *Router) Removes(path string) bool {
 	}
 	path = respell(path, r.Prefix())
 	below := strings.TrimPrefix(path, r.Prefix())
-	return slices.ContainsFunc(r.remove, func(g *Glob) bool { return g.matches(respell(path, g.prefix), below) })
+	return r.remove.anyCandidate(path, below, func(i int32) bool {
+		g := r.remove.all[i]
+		return g.matches(respell(path, g.prefix), below)
+	})
 }
 
 // Covers reports whether the pattern would give a path, in any spelling, to a table if nothing were excluded.

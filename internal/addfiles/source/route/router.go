@@ -14,15 +14,15 @@ type Router struct {
 	// tables takes the place of pattern for a metastore.
 	tables   *TablePattern
 	template *Template
-	exclude  []*Glob
-	remove   []*Glob
+	exclude  globSet
+	remove   globSet
 	// ownFolders is set if each table has one folder, which no other shares.
 	ownFolders bool
 }
 
 // NewRouter joins a pattern, which is nil for a list of files going to one table, with a template.
 func NewRouter(pattern *Pattern, template *Template, exclude []*Glob) (*Router, error) {
-	r := &Router{pattern: pattern, template: template, exclude: exclude}
+	r := &Router{pattern: pattern, template: template, exclude: newGlobSet(exclude)}
 	r.ownFolders = pattern != nil && pattern.capturesSpellFolder && template.determines(pattern.names)
 	return r, template.CheckCaptures(pattern)
 }
@@ -159,10 +159,8 @@ func (r *Router) destination(captures []string, hiveFrom int) Destination {
 
 func (r *Router) skips(path string) bool {
 	below, listed := strings.CutPrefix(path, r.Prefix())
-	for _, g := range r.exclude {
-		if g.matches(path, below) {
-			return true
-		}
+	if r.exclude.matches(path, below) {
+		return true
 	}
 	if r.pattern == nil || !listed {
 		below = path[len(location.Folder(path)):]

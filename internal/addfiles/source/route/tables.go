@@ -1,7 +1,6 @@
 package route
 
 import (
-	"slices"
 	"strings"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
@@ -10,7 +9,7 @@ import (
 
 // NewTableRouter routes the tables of a metastore by their names. It routes no path to any table, since only the metastore knows whose a file is.
 func NewTableRouter(pattern *TablePattern, template *Template, exclude []*Glob) (*Router, error) {
-	return &Router{tables: pattern, template: template, exclude: exclude}, template.CheckTableCaptures(pattern)
+	return &Router{tables: pattern, template: template, exclude: newGlobSet(exclude)}, template.CheckTableCaptures(pattern)
 }
 
 // TablePattern is nil unless the router is a metastore's.
@@ -33,16 +32,20 @@ func (r *Router) RouteTable(name TableName) Destination {
 
 // ExcludesTable reports whether an entry of exclude that has no slash matches the dotted name.
 func (r *Router) ExcludesTable(name TableName) bool {
-	return slices.ContainsFunc(r.exclude, func(g *Glob) bool { return g.isBare() && g.relative.MatchString(name.String()) })
+	dotted := name.String()
+	return r.exclude.anyCandidate(dotted, dotted, func(i int32) bool {
+		g := r.exclude.all[i]
+		return g.isBare() && g.relative.MatchString(dotted)
+	})
 }
 
 // Excludes reports whether exclude matches a file of a metastore's table. below is where relative entries apply.
 func (r *Router) Excludes(path, below string) bool {
-	return slices.ContainsFunc(r.exclude, func(g *Glob) bool { return g.matches(path, below) })
+	return r.exclude.matches(path, below)
 }
 
 // HasExclusions reports whether exclude has an entry.
-func (r *Router) HasExclusions() bool { return len(r.exclude) > 0 }
+func (r *Router) HasExclusions() bool { return len(r.exclude.all) > 0 }
 
 // IsHidden reports whether Hadoop's readers pass over a path, which is given from the folder that they read.
 func IsHidden(below string) bool { return isLitter(below) || strings.HasSuffix(below, "._COPYING_") }
