@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twmb/murmur3"
 
@@ -120,7 +121,7 @@ func (s *Schema) Finish() {
 	if !s.HasIDs {
 		sorted.Number(0)
 	}
-	s.Canonical = sorted.JSON()
+	s.Canonical = strings.Clone(sorted.JSON()) // Without the room that it had to grow.
 }
 
 func (s *Schema) sortedCopy(f *column.Field) *column.Field {

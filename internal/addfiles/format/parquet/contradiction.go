@@ -69,25 +69,28 @@ func (leaf *storedLeaf) misfits(bound []byte) bool {
 	return len(bound) > 0 && leaf.width > 0 && len(bound) != leaf.width && leaf.encoding != rawBytes && leaf.encoding != noBounds
 }
 
-// limitsOf returns the least and greatest values of a type, if what stores it can hold others.
-func limitsOf(t column.Type) (lowest, highest column.Value) {
+// limits are the least and greatest values of a type.
+type limits struct{ lowest, highest column.Value }
+
+// limitsOf is nil unless what stores the type can hold other values.
+func limitsOf(t column.Type) *limits {
 	const microsPerDay = 86400e6
 	switch t.Kind {
 	case column.Time:
-		return column.LongValue(0), column.LongValue(microsPerDay)
+		return &limits{column.LongValue(0), column.LongValue(microsPerDay)}
 	case column.Decimal:
 		most := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.Size)), nil)
 		most.Sub(most, big.NewInt(1))
-		return column.DecimalValue(new(big.Int).Neg(most)), column.DecimalValue(most)
+		return &limits{column.DecimalValue(new(big.Int).Neg(most)), column.DecimalValue(most)}
 	default:
-		return nil, nil
+		return nil
 	}
 }
 
 // exceeds takes bounds in the leaf's Iceberg type.
 func (leaf *storedLeaf) exceeds(low, high column.Value) bool {
 	t := &leaf.Path.Field().Type
-	return t.Compare(low, leaf.lowest) < 0 || t.Compare(high, leaf.highest) > 0
+	return t.Compare(low, leaf.limits.lowest) < 0 || t.Compare(high, leaf.limits.highest) > 0
 }
 
 // sibling is a leaf in an optional struct, and a witness: one that is null exactly where that struct is.

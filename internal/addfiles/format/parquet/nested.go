@@ -129,7 +129,7 @@ func (s *schema) mapping(path column.Path, n *node) error {
 // variantLeaves accounts for a variant's internals, which are stored but are not columns.
 func (s *schema) variantLeaves(path column.Path, n *node) {
 	if !n.isGroup() {
-		s.addLeaf(storedLeaf{Leaf: format.Leaf{Path: path, Repeated: true}, physical: n.Type.V})
+		s.addLeaf(storedLeaf{Leaf: &format.Leaf{Path: path, Repeated: true}, physical: n.Type.V})
 	}
 	for _, child := range n.children {
 		s.variantLeaves(path, child)
@@ -153,7 +153,7 @@ func (s *schema) leaf(path column.Path, n *node) error {
 	}
 	s.noteTraits(path, p)
 	s.addLeaf(storedLeaf{
-		Leaf:          format.Leaf{Path: path, Repeated: path.Repeated(), Unsigned32: p.encoding == unsigned32, Int96: p.trait == engines.Int96, Storage: p.storage},
+		Leaf:          &format.Leaf{Path: path, Repeated: path.Repeated(), Unsigned32: p.encoding == unsigned32, Int96: p.trait == engines.Int96, Storage: p.storage},
 		alwaysPresent: path.AlwaysPresent(), physical: n.Type.V, width: storedWidth(n.element), encoding: p.encoding,
 	})
 	return nil

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"crypto/sha256"
 	"slices"
 	"sync"
 
@@ -23,21 +24,23 @@ type schema struct {
 
 // storedLeaf is a leaf and the way in which Parquet stores it.
 type storedLeaf struct {
-	format.Leaf
-	physical spec.Type
+	*format.Leaf
+	// limits are those of the type, if storage can exceed them.
+	limits *limits
 	// width is the length of every value, or 0 if lengths vary.
-	width         int
+	width    int
+	physical spec.Type
+	// traits are those that the type gives.
+	traits        engines.Traits
 	encoding      statsEncoding
 	alwaysPresent bool
-	// traits are those that the type gives, and lowest and highest its limits if storage can exceed them.
-	traits          engines.Traits
-	lowest, highest column.Value
 }
 
+// addLeaf points into Leaves, which has room for them all from the start.
 func (s *schema) addLeaf(leaf storedLeaf) {
-	leaf.traits = leaf.traitsOfType()
-	leaf.lowest, leaf.highest = limitsOf(leaf.Path.Field().Type)
-	s.Leaves = append(s.Leaves, leaf.Leaf)
+	leaf.traits, leaf.limits = leaf.traitsOfType(), limitsOf(leaf.Path.Field().Type)
+	s.Leaves = append(s.Leaves, *leaf.Leaf)
+	leaf.Leaf = &s.Leaves[len(s.Leaves)-1]
 	s.stored = append(s.stored, leaf)
 }
 
@@ -48,7 +51,11 @@ const keyMark = 'P'
 func IsKey(key []byte) bool { return len(key) > 0 && key[0] == keyMark }
 
 // Schemas converts each distinct schema once. The zero value is ready, and safe for concurrent use.
-type Schemas struct{ byKey sync.Map }
+type Schemas struct {
+	// byKey goes by the SHA-256 of a key, which would otherwise be held twice.
+	byKey   sync.Map
+	columns sharedColumns
+}
 
 // Intern returns the schema for a key that passes IsKey. It may keep the key.
 func (all *Schemas) Intern(key []byte) *format.Schema { return &all.intern(key).Schema }
@@ -58,15 +65,18 @@ func (all *Schemas) internElements(encoded []byte) *schema {
 }
 
 func (all *Schemas) intern(key []byte) *schema {
-	if s, known := all.byKey.Load(string(key)); known {
+	hash := sha256.Sum256(key)
+	if s, known := all.byKey.Load(hash); known {
 		return s.(*schema)
 	}
 	s, problem := convertSchema(key[1:])
 	if problem != nil {
 		s = &schema{Schema: format.Schema{Problem: problem}}
+	} else {
+		all.columns.share(s)
 	}
 	s.Key = key
-	first, _ := all.byKey.LoadOrStore(string(key), s)
+	first, _ := all.byKey.LoadOrStore(hash, s)
 	return first.(*schema)
 }
 
@@ -79,7 +89,7 @@ func convertSchema(encoded []byte) (*schema, *finding.Finding) {
 	if err != nil {
 		return nil, format.Corrupt("%v", err)
 	}
-	s := &schema{Schema: format.Schema{Root: column.NewRoot()}}
+	s := &schema{Schema: format.Schema{Root: column.NewRoot(), Leaves: make([]format.Leaf, 0, root.leaves())}, stored: make([]storedLeaf, 0, root.leaves())}
 	s.HasIDs = slices.ContainsFunc(elements, func(e element) bool { return e.FieldID.Valid })
 	if err := s.structFields(s.Root, nil, root); err != nil {
 		return nil, finding.New(finding.UnsupportedType, "%v", err)

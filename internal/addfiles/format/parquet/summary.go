@@ -67,7 +67,7 @@ func (s *summary) set(a *accumulator, leaf *storedLeaf, effects engines.Effects)
 	}
 	if !leaf.Repeated {
 		s.setCounts(a, leaf, effects)
-		if a.found != 0 || effects != 0 || leaf.lowest != nil {
+		if a.found != 0 || effects != 0 || leaf.limits != nil {
 			s.doubt(a, leaf, effects)
 		}
 	}
@@ -116,7 +116,7 @@ func (s *summary) setCounts(a *accumulator, leaf *storedLeaf, effects engines.Ef
 // doubt takes away what the column's contradictions and its writer's faults discredit.
 func (s *summary) doubt(a *accumulator, leaf *storedLeaf, effects engines.Effects) {
 	found := a.found
-	if leaf.lowest != nil && s.Min != nil && leaf.exceeds(s.Min, s.Max) {
+	if leaf.limits != nil && s.Min != nil && leaf.exceeds(s.Min, s.Max) {
 		found |= beyondType
 	}
 	if effects.Has(engines.WideBounds | engines.CategoryBounds) {

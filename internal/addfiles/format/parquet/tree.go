@@ -34,6 +34,17 @@ type node struct {
 func (n *node) isGroup() bool    { return len(n.children) > 0 || !n.Type.Valid }
 func (n *node) isRepeated() bool { return n.Repetition.V == spec.Repeated }
 
+// leaves counts the stored columns at and below n.
+func (n *node) leaves() (count int) {
+	if !n.isGroup() {
+		return 1
+	}
+	for _, child := range n.children {
+		count += child.leaves()
+	}
+	return count
+}
+
 func (n *node) isConverted(t deprecated.ConvertedType) bool {
 	return n.LogicalType.V.Value == nil && n.ConvertedType.Valid && n.ConvertedType.V == t
 }
