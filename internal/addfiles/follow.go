@@ -74,7 +74,7 @@ func (r *run) followInput(t table) follow.Input {
 		AcceptPossibleReplacement: options.AcceptPossibleReplacement, AcceptPossiblyRetired: options.AcceptPossiblyRetired,
 		Expires: options.ExpireAfter > 0 || r.catalog.HidesBranches(t.base) || options.ConvertFiles,
 		Scope: follow.Scope{
-			Fingerprint: r.Fingerprint, Named: r.Files != nil,
+			Fingerprint: r.Fingerprint, Named: r.NamesFiles(),
 			Routes: func(path string) bool { return r.Router.Route(path).Table == name },
 			Covers: func(path string) bool { return r.Router.Covers(name, path) },
 		},

@@ -68,9 +68,9 @@ func (e *Engine) rescan(ctx context.Context, job Job, refresh Refresh, only map[
 }
 
 // admits keeps out a file that the refresh would have listed for that table, but did not: it
-// came later, however old it looks. Other files, and named ones, have only the cut-off to go by.
+// came later, however old it looks. Other files, and those of another list, have only the cut-off to go by.
 func (r Refresh) admits(job Job) func(string, *source.File) bool {
-	if r.Review == nil || r.Spec.Router == nil || r.Spec.Files != nil || job.Files != nil {
+	if r.Review == nil || r.Spec.Router == nil || r.Spec.Files != nil || job.Files != nil || r.Spec.FilesFrom != job.FilesFrom {
 		return nil
 	}
 	return func(table string, f *source.File) bool {

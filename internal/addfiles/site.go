@@ -64,7 +64,7 @@ func (r *run) sift(ctx context.Context, t table) (overlay.Answer, error) {
 	folders := r.folders(t)
 	question, err := overlay.Ask(scratch, overlay.Input{
 		Source: t.listed, Diff: t.diff, Metadata: t.base.Metadata(), MetadataFolder: folders.Metadata, DataFolders: folders.Data,
-		Sweeps: func(path string) bool { return r.Files == nil && r.Router.Covers(t.listed.Name, path) },
+		Sweeps: func(path string) bool { return !r.NamesFiles() && r.Router.Covers(t.listed.Name, path) },
 	})
 	if err != nil || question.Footers.New == 0 {
 		return overlay.Answer{}, err
@@ -91,7 +91,7 @@ func (r *run) survey(t table) (plan.Site, error) {
 		return site, err
 	}
 	folder, err = t.listed.Spelled(site.Location)
-	if other := r.Router.Route(folder + "data/0.parquet").Table; r.Files == nil && other != "" && other != t.listed.Name {
+	if other := r.Router.Route(folder + "data/0.parquet").Table; !r.NamesFiles() && other != "" && other != t.listed.Name {
 		site.Refusal = finding.New(finding.TableRefused, "table_location gives %s, where path_pattern would take its own files for those of %s; "+
 			"choose another location, or add that folder to exclude", site.Location, other)
 	}

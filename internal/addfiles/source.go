@@ -12,8 +12,11 @@ func (r *run) source() source.Source {
 	if r.metastore != nil {
 		return r.metastoreSource()
 	}
+	if r.FilesFrom != "" {
+		return listing.Files{Lake: r.lake, Paths: listing.PathFile{Name: r.FilesFrom, WorkDir: r.WorkDir}}
+	}
 	if r.Files != nil {
-		return listing.Files{Lake: r.lake, Paths: r.Files}
+		return listing.Files{Lake: r.lake, Paths: listing.PathList(r.Files)}
 	}
 	return listing.Folders{Lake: r.lake, OwnFolders: r.catalog.OwnFolders}
 }

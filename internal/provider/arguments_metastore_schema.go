@@ -59,8 +59,7 @@ func validateMetastore(ctx context.Context, written tfsdk.Config, metastore type
 	if !files.IsNull() && !files.IsUnknown() {
 		reject(path.Root("files"), config.ErrTwoSources)
 	}
-	for i, entry := range removals.Elements() {
-		glob, _ := entry.(types.String)
+	for i, glob := range unpacked(removals) {
 		if err := config.CheckMetastoreRemoval(glob.ValueString()); err != nil {
 			diags.Append(invalid(path.Root("remove_files").AtListIndex(i), glob.ValueString(), err))
 		}

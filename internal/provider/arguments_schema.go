@@ -19,6 +19,8 @@ var codeMark = regexp.MustCompile(`\B'|'\B`)
 // markdown lets descriptions mark code with apostrophes, which Go's raw strings and backticks make awkward otherwise. One inside a word stays.
 func markdown(description string) string { return codeMark.ReplaceAllString(description, "`") }
 
+const fewerGlobs = "Match several files with each glob, or name the files that you want in files_from."
+
 // argumentSchema has the arguments that the resource and the data source share.
 func argumentSchema() map[string]schema.Attribute {
 	table := stringArgument("The table that each file goes to: a template such as 'default.{table}', which uses placeholders of 'path_pattern' or 'metastore.table_pattern', "+
@@ -32,18 +34,21 @@ func argumentSchema() map[string]schema.Attribute {
 	arguments := map[string]schema.Attribute{
 		"path_pattern": stringArgument("Which files to register, as in 's3://lake/export/{table}/**'. '{name}' captures one path segment, or the rest of one, for 'table'. "+
 			"'*' and '?' stay within a folder; '**' does not. Everything below the fixed part of the pattern is listed, and a file there that does not match is rejected. "+
-			"Names that start with '_' or '.' are skipped. Required unless 'files' or 'metastore' is set.", parsedBy(config.ParsePattern)),
+			"Names that start with '_' or '.' are skipped. Required unless 'files', 'files_from' or 'metastore' is set.", parsedBy(config.ParsePattern)),
 		"table": table,
 		"as_of": stringArgument("Files modified after this second wait for a later run. Write 'as_of = plantimestamp()', "+
 			"so that the first apply commits exactly what its plan showed, even while files arrive or change.", parsedBy(config.ParseAsOf)),
-		"files": listArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it.", parsedBy(config.ParseFile)),
-		"exclude": listArgument("Globs of paths to skip. A relative glob applies below the fixed part of 'path_pattern', "+
+		"files": longListArgument("Register these paths instead of listing. With 'path_pattern', they are routed by it. For more than a few thousand, use 'files_from'.",
+			parsedBy(config.ParseFile), "Write the paths to a file, one on each line, and name that in files_from."),
+		"files_from": stringArgument("A local file with one path on each line, which takes the place of 'files' and may be of any size. Each plan and apply reads it. "+
+			"It must have a path, and end in a line break.", parsedBy(config.ParseLocalFile)),
+		"exclude": longListArgument("Globs of paths to skip. A relative glob applies below the fixed part of 'path_pattern', "+
 			"and one without a slash, such as '*.tmp', to file names at any depth. To skip a folder at any depth, write '**/name/**'. "+
-			"With 'metastore', a relative glob applies below each table's location, and one without a slash also to the names of tables, as in 'sales.tmp_*'.", parsedBy(config.ParseGlob)),
-		"remove_files": listArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
-			"A file that an engine wrote never matches, and one that has been compacted is an error. With 'metastore', each is an absolute location or a file's name.", parsedBy(config.ParseGlob)),
+			"With 'metastore', a relative glob applies below each table's location, and one without a slash also to the names of tables, as in 'sales.tmp_*'.", parsedBy(config.ParseGlob), fewerGlobs),
+		"remove_files": longListArgument("Globs, read as 'exclude' is, of files to take out of their tables and keep out, in any mode. The files themselves are not deleted. "+
+			"A file that an engine wrote never matches, and one that has been compacted is an error. With 'metastore', each is an absolute location or a file's name.", parsedBy(config.ParseGlob), fewerGlobs),
 		"table_logs": listArgument("The formats whose folders are read by their logs: 'delta' for '_delta_log', and 'spark_streaming' for '_spark_metadata'. "+
-			"Without it, a table with such a folder is refused. It cannot be combined with 'files'.", parsedBy(config.ParseTableLog)),
+			"Without it, a table with such a folder is refused. It cannot be combined with 'files' or 'files_from'.", parsedBy(config.ParseTableLog)),
 		"metastore":         metastoreSchema(),
 		"shard":             shardSchema(),
 		"engines":           engines,

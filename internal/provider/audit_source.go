@@ -55,7 +55,7 @@ func (d *auditSource) Read(ctx context.Context, req datasource.ReadRequest, resp
 		return
 	}
 	var model auditModel
-	diags.Append(req.Config.Get(ctx, &model)...)
+	diags.Append(getModel(ctx, req.Config, &model, &model.Arguments)...)
 	limit, more := model.Timeouts.Read(ctx, 0)
 	diags.Append(more...)
 	if diags.HasError() {
@@ -71,6 +71,7 @@ func (d *auditSource) Read(ctx context.Context, req datasource.ReadRequest, resp
 		diags.AddError(titled("Cannot make the audit", model.Table), sentence(err))
 		return
 	}
+	model.Arguments = packedArguments(model.Arguments)
 	diags.Append(resp.State.Set(ctx, &model)...)
 }
 

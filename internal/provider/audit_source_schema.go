@@ -72,9 +72,10 @@ func (d *auditSource) Schema(ctx context.Context, _ datasource.SchemaRequest, re
 
 // auditedArguments are the arguments of a registration that bear on an audit.
 var auditedArguments = map[string]string{
-	"path_pattern":          "The files of the source, as in the resource. Required unless 'files' or 'metastore' is set.",
+	"path_pattern":          "The files of the source, as in the resource. Required unless 'files', 'files_from' or 'metastore' is set.",
 	"table":                 "The table that each file should be in, as in the resource.",
 	"files":                 "The paths of the source, instead of a listing.",
+	"files_from":            "A local file with the paths of the source, as in the resource.",
 	"exclude":               "Globs of paths that are not part of the source.",
 	"table_logs":            "The formats whose folders are read by their logs, as in the resource.",
 	"metastore":             "The metastore whose tables are the source, as in the resource.",

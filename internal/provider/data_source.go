@@ -26,7 +26,7 @@ func (d *reportSource) Read(ctx context.Context, req datasource.ReadRequest, res
 		return
 	}
 	var model reportModel
-	diags.Append(req.Config.Get(ctx, &model)...)
+	diags.Append(getModel(ctx, req.Config, &model, &model.Arguments)...)
 	limit, more := model.Timeouts.Read(ctx, 0)
 	diags.Append(more...)
 	if diags.HasError() {
@@ -51,7 +51,9 @@ func (d *reportSource) Read(ctx context.Context, req datasource.ReadRequest, res
 		diags.AddError(titled("Cannot make the report", model.Table), sentence(err))
 		return
 	}
-	diags.Append(resp.State.Set(ctx, &model)...)
+	state := model
+	state.Arguments = packedArguments(model.Arguments)
+	diags.Append(resp.State.Set(ctx, &state)...)
 	warnOfReview(d.label(&model.Arguments), &model.Arguments, scan.Review, diags)
 	d.writeOutputs(job, &model.Arguments, scan.Preview, diags)
 }

@@ -55,9 +55,9 @@ func (d *reportSource) Schema(ctx context.Context, _ datasource.SchemaRequest, r
 			"error": fact("The cause and the remedy."),
 		}),
 		"schema_changes": list("What an apply would change in the schemas of existing tables, ordered by table. Each change stands once.", map[string]schema.Attribute{
-			"table":         fact("The full name of the table."),
-			"action":        fact("'add', 'relax' (required to optional), 'promote' (to a wider type), 'rename', or 'unite' (another column is dropped, and its values go to this one). " +
-"For a source that declares its columns, also 'drop', 'comment' and 'move'."),
+			"table": fact("The full name of the table."),
+			"action": fact("'add', 'relax' (required to optional), 'promote' (to a wider type), 'rename', or 'unite' (another column is dropped, and its values go to this one). " +
+				"For a source that declares its columns, also 'drop', 'comment' and 'move'."),
 			"column":        fact("The dotted path of the column after the change."),
 			"type":          fact("Its type after the change, with all that is nested in it."),
 			"previous_type": fact("Its type before a 'promote', and otherwise empty."),

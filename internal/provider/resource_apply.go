@@ -18,7 +18,7 @@ const lostPlan = "The plan for this apply did not reach it, so nothing was commi
 // plannedModel takes the arguments from the plan, since Terraform evaluates the configuration
 // once more for this call, and timestamp() or uuid() would differ. No plan holds as_of.
 func plannedModel(ctx context.Context, planned tfsdk.Plan, config tfsdk.Config, diags *diag.Diagnostics) (model registrationModel) {
-	diags.Append(planned.Get(ctx, &model)...)
+	diags.Append(getModel(ctx, planned, &model, &model.Arguments)...)
 	diags.Append(config.GetAttribute(ctx, path.Root("as_of"), &model.AsOf)...)
 	return model
 }

@@ -31,7 +31,7 @@ func (r *registration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 	var model registrationModel
-	diags.Append(req.Config.Get(ctx, &model)...)
+	diags.Append(getModel(ctx, req.Config, &model, &model.Arguments)...)
 	limit, more := model.Timeouts.Read(ctx, 0)
 	diags.Append(more...)
 	before := loadPrior(ctx, req.State, req.Private, diags)
@@ -93,7 +93,7 @@ func loadPrior(ctx context.Context, from tfsdk.State, private privateState, diag
 		return prior{}
 	}
 	state := &registrationModel{}
-	diags.Append(from.Get(ctx, state)...)
+	diags.Append(getModel(ctx, from, state, &state.Arguments)...)
 	if diags.HasError() {
 		return prior{}
 	}

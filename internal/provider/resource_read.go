@@ -13,7 +13,7 @@ import (
 func (r *registration) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	var model registrationModel
-	diags.Append(req.State.Get(ctx, &model)...)
+	diags.Append(getModel(ctx, req.State, &model, &model.Arguments)...)
 	if diags.HasError() {
 		return
 	}

@@ -22,7 +22,7 @@ func NewServer(lifetime context.Context, version string) func() tfprotov6.Provid
 }
 
 func newServer(p provider.Provider) tfprotov6.ProviderServer {
-	return tablesBypass{providerserver.NewProtocol6(p)().(wholeServer)}
+	return tablesBypass{listsBypass{providerserver.NewProtocol6(p)().(wholeServer)}}
 }
 
 // wholeServer is all that the framework's server can do. The plugin library finds

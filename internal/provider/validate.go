@@ -75,21 +75,30 @@ func invalid(at path.Path, value string, cause error) diag.Diagnostic {
 // validateRouting checks what no single argument shows.
 func validateRouting(ctx context.Context, written tfsdk.Config, diags *diag.Diagnostics) {
 	var (
-		typedPattern, typedTable types.String
-		files                    types.List
-		metastore                types.Object
+		typedPattern, typedTable, filesFrom types.String
+		files                               types.List
+		metastore                           types.Object
 	)
 	diags.Append(written.GetAttribute(ctx, path.Root("path_pattern"), &typedPattern)...)
 	diags.Append(written.GetAttribute(ctx, path.Root("table"), &typedTable)...)
 	diags.Append(written.GetAttribute(ctx, path.Root("files"), &files)...)
+	diags.Append(written.GetAttribute(ctx, path.Root("files_from"), &filesFrom)...)
 	diags.Append(written.GetAttribute(ctx, path.Root("metastore"), &metastore)...)
+	if !filesFrom.IsNull() && !filesFrom.IsUnknown() {
+		if !files.IsNull() && !files.IsUnknown() {
+			diags.Append(invalid(path.Root("files_from"), filesFrom.ValueString(), config.ErrTwoLists))
+		}
+		if !metastore.IsNull() && !metastore.IsUnknown() {
+			diags.Append(invalid(path.Root("files_from"), filesFrom.ValueString(), config.ErrTwoSources))
+		}
+	}
 	if !metastore.IsNull() {
 		validateMetastore(ctx, written, metastore, diags)
 		return
 	}
-	if typedPattern.IsNull() && files.IsNull() {
+	if typedPattern.IsNull() && files.IsNull() && filesFrom.IsNull() {
 		diags.AddAttributeError(path.Root("path_pattern"), "Missing path_pattern",
-			`Nothing says which files to register. Set path_pattern, as in "s3://lake/export/{table}/**", name them in files, or take them from a metastore.`)
+			`Nothing says which files to register. Set path_pattern, as in "s3://lake/export/{table}/**", name them in files or files_from, or take them from a metastore.`)
 		return
 	}
 	if typedPattern.IsUnknown() || typedTable.IsUnknown() {

@@ -25,6 +25,7 @@ type Arguments struct {
 	Table            string             `tfsdk:"table"`
 	AsOf             *string            `tfsdk:"as_of"        json:"-"`
 	Files            []string           `tfsdk:"files"`
+	FilesFrom        *string            `tfsdk:"files_from"   json:",omitzero"`
 	Exclude          []string           `tfsdk:"exclude"`
 	RemoveFiles      []string           `tfsdk:"remove_files" json:",omitzero"`
 	CreateNamespaces *bool              `tfsdk:"create_namespaces"`

@@ -14,7 +14,7 @@ type Inheritance struct {
 	Table       string   `json:"table"`
 	Exclude     []string `json:"exclude,omitempty"`
 	Normalizes  bool     `json:"normalizes,omitempty"`
-	// NamesFiles is set if the argument files was, even to an empty list.
+	// NamesFiles is set if the argument files was, even to an empty list, or files_from. Files has nothing of the latter, which may be of any size.
 	NamesFiles bool          `json:"names_files,omitempty"`
 	Files      spill.FileSet `json:"files,omitempty"`
 }
@@ -22,14 +22,15 @@ type Inheritance struct {
 // Inheritance takes down the source arguments. An entry of files that is not valid names nothing.
 func (a *Arguments) Inheritance() Inheritance {
 	var files spill.FileSetBuilder
+	start := workDir()
 	for _, typed := range a.Files {
-		if path, err := ParseFile(typed); err == nil {
+		if path, err := location.OfFile(typed, start); err == nil {
 			files.Add(path, 0)
 		}
 	}
 	return Inheritance{
-		WorkDir: workDir(), PathPattern: a.PathPattern, Table: a.Table, Exclude: a.Exclude, Normalizes: valueOr(a.NormalizeTableNames, false),
-		NamesFiles: a.Files != nil, Files: files.Finish(),
+		WorkDir: start, PathPattern: a.PathPattern, Table: a.Table, Exclude: a.Exclude, Normalizes: valueOr(a.NormalizeTableNames, false),
+		NamesFiles: a.namesFiles(), Files: files.Finish(),
 	}
 }
 

@@ -27,7 +27,7 @@ type MetastoreAddress struct {
 	pattern *route.TablePattern
 }
 
-// ErrTwoSources is the cause for path_pattern or files beside metastore.
+// ErrTwoSources is the cause for path_pattern, files or files_from beside metastore.
 var ErrTwoSources = errors.New("the argument metastore is set too, and says which files each table has; remove one of the two, or use a second resource")
 
 // ParseMetastoreType is for metastore.type.
@@ -96,6 +96,9 @@ func (a *Arguments) metastoreAddress(p *parser) *MetastoreAddress {
 	}
 	if a.Files != nil {
 		p.note("files", "[...]", ErrTwoSources)
+	}
+	if a.FilesFrom != nil {
+		p.note("files_from", *a.FilesFrom, ErrTwoSources)
 	}
 	address := &MetastoreAddress{
 		Type: one(p, "metastore.type", &m.Type, ParseMetastoreType), URI: strings.TrimSpace(text(m.URI)), CatalogID: strings.TrimSpace(text(m.CatalogID)),

@@ -17,9 +17,10 @@ import (
 // Spec is checked arguments, with their defaults filled in.
 type Spec struct {
 	Router *route.Router
-	// Files are absolute locations to take instead of a listing. Nil asks for a listing.
-	Files []string
-	AsOf  source.Cutoff
+	// Files are absolute locations to take instead of a listing. FilesFrom, if set, is a local file that has them.
+	Files     []string
+	FilesFrom string
+	AsOf      source.Cutoff
 	// Metastore, if set, gives the tables and their files.
 	Metastore *MetastoreAddress
 	// TableLogs are the formats whose folders are read by their logs.
@@ -52,7 +53,7 @@ var defaultOptions = plan.Options{MaxShrinkPercent: 50, Evolution: evolve.Option
 
 // Spec checks the arguments. Its error is an *ArgumentError, or ErrNoSource.
 func (a *Arguments) Spec() (Spec, error) {
-	if a.PathPattern == nil && a.Files == nil && a.Metastore == nil {
+	if a.PathPattern == nil && !a.namesFiles() && a.Metastore == nil {
 		return Spec{}, ErrNoSource
 	}
 	var p parser
@@ -64,11 +65,9 @@ func (a *Arguments) Spec() (Spec, error) {
 	if a.Engines != nil && len(a.Engines) == 0 {
 		p.note("engines", "[]", errors.New("name at least one engine, or leave the argument out"))
 	}
-	if a.Files != nil && len(a.TableLogs) > 0 {
-		p.note("table_logs", a.TableLogs[0], errors.New("files names each file itself, so no log would be read; use path_pattern alone, or leave table_logs out"))
-	}
+	files, filesFrom := a.namedFiles(&p)
 	spec := Spec{
-		Router: router, Fingerprint: fingerprint, Files: each(&p, "files", a.Files, ParseFile), AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
+		Router: router, Fingerprint: fingerprint, Files: files, FilesFrom: filesFrom, AsOf: one(&p, "as_of", a.AsOf, ParseAsOf),
 		Options: a.over(defaults, &p), Overrides: map[string]plan.Options{}, WorkDir: workDir(),
 		CreateNamespaces: valueOr(a.CreateNamespaces, true), ErrorsFile: one(&p, "errors_file", a.ErrorsFile, ParseLocalFile),
 		ReportFile: one(&p, "report_file", a.ReportFile, ParseReportFile), EmptyOverrides: a.emptyOverrides(),
@@ -98,7 +97,7 @@ func (a *Arguments) routing(p *parser, metastore *MetastoreAddress) (*route.Rout
 	}
 	router, err := route.NewRouter(pattern, template, exclude)
 	p.note("table", a.Table, err)
-	return router.WithRemovals(remove), fingerprint(pattern, a.Files != nil, exclude)
+	return router.WithRemovals(remove), fingerprint(pattern, a.namesFiles(), exclude)
 }
 
 // checkLocations holds each table_location to the placeholders of table.
@@ -193,7 +192,7 @@ func (o Options) following(out plan.Options, p *parser) plan.Options {
 }
 
 // ErrNoSource is the error of arguments that name no files.
-var ErrNoSource = errors.New("none of path_pattern, files and metastore is set")
+var ErrNoSource = errors.New("none of path_pattern, files, files_from and metastore is set")
 
 // ArgumentError is a value that an argument cannot take.
 type ArgumentError struct {

@@ -49,19 +49,9 @@ func ParseLocation(text string) (*route.Place, error) { return route.ParsePlace(
 func ParseGlob(text string) (*route.Glob, error) { return route.ParseGlob(text, workDir()) }
 
 // ParseFile returns the absolute location of an entry of files.
-func ParseFile(text string) (string, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return "", errBlank
-	}
-	path, err := location.Absolute(text, workDir())
-	if err == nil && (strings.HasSuffix(path, "/") || strings.HasSuffix(location.Folder(path), "://")) {
-		err = errors.New("it names a folder; use path_pattern for that")
-	}
-	return path, err
-}
+func ParseFile(text string) (string, error) { return location.OfFile(text, workDir()) }
 
-// ParseLocalFile is for errors_file and progress_file.
+// ParseLocalFile is for files_from, errors_file and progress_file.
 func ParseLocalFile(text string) (string, error) {
 	path, err := ParseFile(text)
 	if err == nil && !location.IsLocal(path) {

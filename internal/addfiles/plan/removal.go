@@ -133,7 +133,7 @@ func (p *planner) checkShrinking() error {
 	return err
 }
 
-var stillNamed = finding.New(finding.FileNotFound, "files names it, but storage does not have it, so it is taken out of the table")
+var stillNamed = finding.New(finding.FileNotFound, "the list of files names it, but storage does not have it, so it is taken out of the table")
 
 // forgiveRemoved drops the error rows of missing files that leave the table.
 func (p *planner) forgiveRemoved() (err error) {

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"sync"
@@ -19,8 +20,21 @@ const statsAtOnce = 128
 // Files is the source that a list of paths makes. The list is the whole truth, so no table format's log is looked for.
 type Files struct {
 	Lake
-	// Paths are absolute.
-	Paths []string
+	Paths Paths
+}
+
+// namedPath is an entry of the list.
+type namedPath struct{ path string }
+
+func (p *namedPath) Key() string { return p.path }
+
+func (p *namedPath) Transcode(c *spill.Coder) { spill.Text(c, &p.path) }
+
+// read goes through the list once, so that all that follows sees the same one.
+func (s Files) read(ctx context.Context, space *spill.Space) (spill.Run[namedPath], error) {
+	return spill.Sort(space, func(add func(namedPath) error) error {
+		return s.Paths.Each(func(path string) error { return cmp.Or(ctx.Err(), add(namedPath{path})) })
+	})
 }
 
 // Tables implements source.Source. A table is yielded as soon as the last of its paths has been looked up.
@@ -40,7 +54,7 @@ func (s Files) Tables(ctx context.Context, selection source.Selection) iter.Seq2
 			return err
 		}
 		if nothingMatched {
-			leftovers.Warnings = leftovers.Warnings.With(finding.Warn(finding.NothingMatched, "No entry of files goes to a table."))
+			leftovers.Warnings = leftovers.Warnings.With(finding.Warn(finding.NothingMatched, "No entry of %s goes to a table.", s.Paths.Argument()))
 		}
 		send(source.Table{Leftovers: leftovers})
 		return nil
@@ -48,19 +62,29 @@ func (s Files) Tables(ctx context.Context, selection source.Selection) iter.Seq2
 }
 
 func (s Files) lookUp(ctx context.Context, all *tables, send func(source.Table)) error {
+	scratch := s.Space.Scratch()
+	defer scratch.Release()
+	paths, err := s.read(ctx, scratch)
+	if err != nil {
+		return err
+	}
 	var mu sync.Mutex
 	left, r := map[string]int{}, s.newRouter()
-	for _, path := range s.Paths {
-		left[r.route(source.File{Path: path}).to.Table]++
+	err = paths.Each(func(p *namedPath) error {
+		left[r.route(source.File{Path: p.path}).to.Table]++
+		return ctx.Err()
+	})
+	if err != nil {
+		return err
 	}
 	pool, ctx := errgroup.WithContext(ctx)
 	pool.SetLimit(statsAtOnce)
-	for _, path := range s.Paths {
-		f := r.route(source.File{Path: path})
+	err = paths.Each(func(p *namedPath) error {
+		f := r.route(source.File{Path: p.path})
 		wanted := f.to.Table != "" && all.selection.Wants(f.to.Table)
 		pool.Go(finding.Guarded(func() error {
 			if wanted {
-				found := s.Record(s.stat(ctx, path))
+				found := s.Record(s.stat(ctx, f.Path))
 				f.Version, f.Target, f.Problem = found.Version, found.Target, found.Problem
 			}
 			s.Listed(1)
@@ -73,8 +97,9 @@ func (s Files) lookUp(ctx context.Context, all *tables, send func(source.Table))
 			}
 			return ctx.Err()
 		}))
-	}
-	return pool.Wait()
+		return ctx.Err()
+	})
+	return cmp.Or(pool.Wait(), err)
 }
 
 func (s Files) stat(ctx context.Context, path string) (o store.Object) {

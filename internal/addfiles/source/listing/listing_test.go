@@ -176,7 +176,7 @@ func TestWhatAListingYields(t *testing.T) {
 
 func TestARecordHasItsVersionAndThePartitionBelowThePlaceholder(t *testing.T) {
 	lake := lakeOn(storeWith("env=1/a/day=x%20y/1"), bucket+"*/{t}/**")
-	for _, s := range []source.Source{Folders{Lake: lake}, Files{Lake: lake, Paths: []string{bucket + "env=1/a/day=x%20y/1"}}} {
+	for _, s := range []source.Source{Folders{Lake: lake}, Files{Lake: lake, Paths: PathList{bucket + "env=1/a/day=x%20y/1"}}} {
 		f := spilltest.All(t, collect(t, s, source.Selection{}).tables["db.a"].Files)[0]
 		if fmt.Sprint(f.Partition.Values()) != "[{day x y false false}]" || f.Size != 1 || f.ModTime != modified.UnixNano() || f.ETag == "" {
 			t.Errorf("%T gives %+v", s, f)
@@ -249,7 +249,7 @@ func TestATableWhoseListCannotBeKeptIsRefusedAlone(t *testing.T) {
 
 func TestAListOfFilesIsTheWholeTruth(t *testing.T) {
 	s := storeWith("a/1", "a/2", "a/_delta_log/0.json", "b/3")
-	files := Files{Lake: lakeOn(s, bucket+"{t}/**"), Paths: []string{bucket + "a/1", bucket + "a/9", bucket + "a/1", bucket + "stray"}}
+	files := Files{Lake: lakeOn(s, bucket+"{t}/**"), Paths: PathList{bucket + "a/1", bucket + "a/9", bucket + "a/1", bucket + "stray"}}
 	f := collect(t, files, source.Selection{})
 	if got := f.describe(t); got != "db.a[1 9]; stray unmatched_path" || len(f.order) != 1 {
 		t.Errorf("got %s, in the order %s", got, f.order)
@@ -257,7 +257,7 @@ func TestAListOfFilesIsTheWholeTruth(t *testing.T) {
 	if missing := spilltest.All(t, f.tables["db.a"].Files)[1]; missing.IsKnown() || missing.Problem.Code != finding.FileNotFound {
 		t.Errorf("the missing file is %+v", missing)
 	}
-	files.Paths = []string{}
+	files.Paths = PathList{}
 	if got := collect(t, files, source.Selection{}).describe(t); got != "nothing_matched" {
 		t.Errorf("an empty list gives %s", got)
 	}
