@@ -24,6 +24,7 @@ import (
 func (e *Engine) Audit(ctx context.Context, job Job, expected ...string) (audit.Report, error) {
 	space := e.ground.Pool.NewSpace()
 	defer space.Release()
+	space.StopWhen(ctx.Err)
 	r, err := e.open(ctx, job, space, time.Now())
 	if err != nil {
 		return audit.Report{}, err

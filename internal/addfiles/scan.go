@@ -61,6 +61,8 @@ func (e *Engine) scan(ctx context.Context, job Job, selection source.Selection, 
 }
 
 func (r *run) scan(ctx context.Context, selection source.Selection, admission diff.Admission) (s *Scan, err error) {
+	r.space.StopWhen(ctx.Err)
+	defer r.space.StopWhen(nil)
 	admission.AsOf = selection.AsOf
 	tables, leftovers, err := r.planAll(ctx, selection, admission)
 	if err == nil && len(tables) > 0 && !slices.ContainsFunc(tables, reachedCatalog) {

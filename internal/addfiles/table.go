@@ -3,6 +3,7 @@ package addfiles
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -139,7 +140,10 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 	}
 	name, options, d := t.listed.Name, r.optionsFor(t.listed), t.decision.Diff
 	done(t.listed.Files.Len() + t.own.Own.Len() - d.New)
-	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: d, CountAvroRows: options.AcceptUnchecked || options.Checks(format.Avro), Done: done})
+	files, err := r.inspect(ctx, scratch, t, inspect.Request{Table: name, Diff: d, CountAvroRows: options.AcceptUnchecked || options.Checks(format.Avro), LimitsSchemas: true, Done: done})
+	if errors.Is(err, inspect.ErrTooVaried) {
+		t.refusal, files, err = finding.New(finding.TableRefused, "%v", err).About("Too many distinct schemas"), inspect.Unread(d), nil
+	}
 	if err != nil {
 		return t, err
 	}

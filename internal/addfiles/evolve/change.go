@@ -73,29 +73,39 @@ func (c Change) String() string {
 }
 
 // Changes lists what it takes to turn the table's schema into root, sorted by path.
-func (t *Target) Changes(root *column.Field) []Change {
-	changes := t.diff(root, nil, nil)
+func (t *Target) Changes(root *column.Field) []Change { return byPath(t.diff(root, nil, nil)) }
+
+func byPath(changes []Change) []Change {
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path.String(), b.Path.String()) })
 	return changes
 }
 
 func (t *Target) diff(parent *column.Field, above column.Path, changes []Change) []Change {
 	for _, f := range parent.Children {
-		path, was := above.With(f), t.byID[f.ID]
-		if was == nil {
-			changes = append(changes, Change{Action: Add, Path: path})
-			continue
+		path := above.With(f)
+		changes = t.changesAt(path, changes)
+		if t.byID[f.ID] != nil {
+			changes = t.diff(f, path, changes)
 		}
-		if was.Name != f.Name {
-			changes = append(changes, Change{Action: Rename, Path: path, FormerName: was.Name})
-		}
-		if was.Required && !f.Required {
-			changes = append(changes, Change{Action: Relax, Path: path})
-		}
-		if was.Type != f.Type {
-			changes = append(changes, Change{Action: Promote, Path: path, From: was.Type})
-		}
-		changes = t.diff(f, path, changes)
+	}
+	return changes
+}
+
+// changesAt appends those of one field, and not of its children.
+func (t *Target) changesAt(path column.Path, changes []Change) []Change {
+	f := path.Field()
+	was := t.byID[f.ID]
+	if was == nil {
+		return append(changes, Change{Action: Add, Path: path})
+	}
+	if was.Name != f.Name {
+		changes = append(changes, Change{Action: Rename, Path: path, FormerName: was.Name})
+	}
+	if was.Required && !f.Required {
+		changes = append(changes, Change{Action: Relax, Path: path})
+	}
+	if was.Type != f.Type {
+		changes = append(changes, Change{Action: Promote, Path: path, From: was.Type})
 	}
 	return changes
 }

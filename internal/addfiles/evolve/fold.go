@@ -42,12 +42,16 @@ func (v Verdict) Allowed() bool { return len(v.Reasons) == 0 }
 
 // Judge tries a group against the table alone.
 func (t *Target) Judge(g *Group) Verdict {
-	merged, m := t.merge(t.table.Root, g)
+	if t.trial == nil {
+		t.trial = newDraft(t.table.Root)
+	}
+	m := t.merge(t.trial, g)
+	defer m.undo()
 	v := verdictOf(m.conflicts, func(string) string { return "the table" })
 	if t.creating || v.AboutIDs {
 		return v
 	}
-	changes := t.Changes(merged)
+	changes := m.changes()
 	for _, c := range changes {
 		if refusal := m.refusal(c); refusal != "" {
 			v.Reasons = append(v.Reasons, finding.Plain(refusal))
@@ -77,37 +81,50 @@ func verdictOf(conflicts []conflict, rival func(path string) string) Verdict {
 
 // Fold sorts the groups into fold order, judges each, and returns the schema
 // that covers those allowed. New columns without an embedded id have none yet.
-func (t *Target) Fold(groups []*Group) *column.Field {
+// The result is of no use once isStopped has returned true.
+func (t *Target) Fold(groups []*Group, isStopped func() bool) *column.Field {
 	slices.SortStableFunc(groups, func(a, b *Group) int {
 		return cmp.Or(cmp.Compare(b.Files, a.Files), cmp.Compare(a.Schema.Canonical, b.Schema.Canonical))
 	})
-	root := t.table.Root.Clone()
-	for i, g := range groups {
+	d, earlier := newDraft(t.table.Root), rivals{byPath: map[string]*Group{}}
+	for _, g := range groups {
+		if isStopped() {
+			break
+		}
 		g.Verdict = t.Judge(g)
 		if !g.Verdict.Allowed() {
 			continue
 		}
-		merged, m := t.merge(root, g)
+		m := t.merge(d, g)
 		if len(m.conflicts) > 0 {
-			g.Verdict = verdictOf(m.conflicts, func(path string) string { return rivalAmong(groups[:i], path) })
+			m.undo()
+			g.Verdict = verdictOf(m.conflicts, earlier.name)
 			continue
 		}
-		root = merged
+		m.keep()
+		earlier.unread = append(earlier.unread, g)
 	}
-	return root
+	return d.root
 }
 
-// rivalAmong names the earlier group that brought in a path.
-func rivalAmong(earlier []*Group, dotted string) string {
-	for _, g := range earlier {
-		if !g.Verdict.Allowed() {
-			continue
-		}
+// rivals are the groups that a fold has allowed so far.
+type rivals struct {
+	// byPath has the first group with each dotted path in lower case, of all but the unread ones.
+	byPath map[string]*Group
+	unread []*Group
+}
+
+// name names the group that brought in a path.
+func (r *rivals) name(dotted string) string {
+	for _, g := range r.unread {
 		for path := range g.Schema.Root.Walk() {
-			if strings.EqualFold(path.String(), dotted) {
-				return fmt.Sprintf("another file schema (%s, %s)", g.Schema.Label(), finding.Plural(g.Files, "file"))
-			}
+			lower := strings.ToLower(path.String())
+			r.byPath[lower] = cmp.Or(r.byPath[lower], g)
 		}
+	}
+	r.unread = nil
+	if g := r.byPath[strings.ToLower(dotted)]; g != nil {
+		return fmt.Sprintf("another file schema (%s, %s)", g.Schema.Label(), finding.Plural(g.Files, "file"))
 	}
 	return "another file schema"
 }

@@ -30,7 +30,7 @@ func TestANewTableCoversItsFiles(t *testing.T) {
 			groups = append(groups, groupOf(file, 10-i))
 		}
 		target := NewTarget(nil, Options{RequiredColumns: c.required})
-		if got := short(target.Finish(target.Fold(groups)).Root); got != c.want {
+		if got := short(target.Finish(target.Fold(groups, never)).Root); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -38,7 +38,7 @@ func TestANewTableCoversItsFiles(t *testing.T) {
 
 func TestTheRarerSchemaIsBlamedAndItsRivalNamed(t *testing.T) {
 	rare, unrelated, common := groupOf("a string", 2), groupOf("b int", 500), groupOf("a long", 118)
-	NewTarget(tableOf("x int"), allowAll).Fold([]*Group{rare, unrelated, common})
+	NewTarget(tableOf("x int"), allowAll).Fold([]*Group{rare, unrelated, common}, never)
 	want := fmt.Sprintf(`column "a" is string, but long in another file schema (%s, 118 files)`, common.Schema.Label())
 	if got := outcome(rare.Verdict); got != want || !common.Verdict.Allowed() {
 		t.Errorf("got %s\nwant %s", got, want)
@@ -47,7 +47,7 @@ func TestTheRarerSchemaIsBlamedAndItsRivalNamed(t *testing.T) {
 
 func TestANewColumnNeverGetsTheIDOfADroppedOne(t *testing.T) {
 	target := NewTarget(tableOf("1:a int", "1:a int, 8:gone int"), allowAll)
-	after := target.Finish(target.Fold([]*Group{groupOf("b int", 1)}))
+	after := target.Finish(target.Fold([]*Group{groupOf("b int", 1)}, never))
 	if got := short(after.Root); got != "1:a int, 9:b int" || after.LastColumnID != 9 {
 		t.Errorf("got %s, up to id %d", got, after.LastColumnID)
 	}
@@ -124,7 +124,7 @@ func unreadable(table, file *column.Field, byID bool) string {
 func checkFold(t *testing.T, r *rand.Rand, table *Table, options Options, groups []*Group) {
 	target := NewTarget(table, options)
 	before := short(target.Root())
-	after := target.Finish(target.Fold(groups))
+	after := target.Finish(target.Fold(groups, never))
 	if short(target.Root()) != before {
 		t.Fatalf("the fold changed the table that it was given: %s", short(target.Root()))
 	}
@@ -160,7 +160,7 @@ func checkFold(t *testing.T, r *rand.Rand, table *Table, options Options, groups
 	}
 
 	r.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-	if again := target.Finish(target.Fold(groups)); short(again.Root) != short(after.Root) {
+	if again := target.Finish(target.Fold(groups, never)); short(again.Root) != short(after.Root) {
 		t.Fatalf("the order of the files turns %s into %s", short(after.Root), short(again.Root))
 	}
 }

@@ -110,7 +110,7 @@ func TestANewColumnLeavesTheMappingAllThatHistoryNeeds(t *testing.T) {
 		"an id never given out is free":   {tableOf("1:a int").mapped(`[{"field-id":1,"names":["a"]},{"field-id":2,"names":["x"]}]`), "y int", "1:a 2:y"},
 	} {
 		target := NewTarget(c.table, allowAll)
-		after := target.Finish(target.Fold([]*Group{groupOf(c.file, 1)}))
+		after := target.Finish(target.Fold([]*Group{groupOf(c.file, 1)}, never))
 		if parsed, _ := parseMapping(after.Mapping); spelled(parsed) != c.want || !after.MappingIsHealthy() {
 			t.Errorf("%s: got %s, want %s", name, spelled(parsed), c.want)
 		}

@@ -19,11 +19,12 @@ type conflict struct {
 	advice   finding.Advice
 }
 
-// merger widens a copy of the table's schema until it covers one group.
+// merger widens a draft until it covers one group.
 type merger struct {
 	*Target
+	edits
+	draft     *draft
 	group     *Group
-	usedIDs   map[int]bool
 	conflicts []conflict
 	// cures are those of the changes that are not allowed.
 	cures []finding.Advice
@@ -31,23 +32,21 @@ type merger struct {
 	relaxedBecause map[int]string
 }
 
-// merge returns base widened to cover the group. The result is of no use if there are conflicts.
-func (t *Target) merge(base *column.Field, group *Group) (*column.Field, *merger) {
-	m := &merger{Target: t, group: group, relaxedBecause: map[int]string{}}
-	merged, file := base.Clone(), group.Schema
+// merge widens a draft to cover the group. The caller then keeps that or undoes it, and must undo it if there are conflicts.
+func (t *Target) merge(d *draft, group *Group) *merger {
+	m := &merger{Target: t, draft: d, group: group, relaxedBecause: map[int]string{}, edits: edits{before: map[*column.Field]column.Field{}}}
+	file := group.Schema
 	m.checkNames(file.Root, nil)
 	if file.HasIDs {
 		m.checkIDs(file.Root)
-		m.usedIDs = map[int]bool{}
-		for path := range merged.Walk() {
-			m.usedIDs[path.Field().ID] = true
-		}
 	}
 	if len(m.conflicts) == 0 {
-		m.children(merged, file.Root, nil)
-		m.checkDottedPaths(merged)
+		m.children(d.root, file.Root, nil)
+		if m.hasAmbiguousPath() {
+			m.checkDottedPaths(d.root)
+		}
 	}
-	return merged, m
+	return m
 }
 
 func (m *merger) reject(at column.Path, c conflict, format string, args ...any) {
@@ -113,16 +112,11 @@ func (m *merger) checkDottedPaths(root *column.Field) {
 }
 
 func (m *merger) children(inTable, inFile *column.Field, above column.Path) {
-	candidates := m.siblingsOf(inTable)
-	folded := make(map[string]string, len(inTable.Children))
-	for _, c := range inTable.Children {
-		folded[strings.ToLower(c.Name)] = c.Name
-	}
-	known := inTable.Children
+	known := m.familyOf(inTable)
 	filledBy := make(map[*column.Field]string, len(inFile.Children))
 	for _, f := range inFile.Children {
-		match, ok := m.find(candidates, f, above)
-		twin, hasTwin := folded[strings.ToLower(f.Name)]
+		match, ok := m.find(known.siblings, f, above)
+		twin, hasTwin := known.folded[strings.ToLower(f.Name)]
 		// A struct that an earlier group added has no id yet, and is not the root.
 		hasPast := len(above) == 0 || inTable.ID != column.NoID
 		if hasPast {
@@ -142,12 +136,12 @@ func (m *merger) children(inTable, inFile *column.Field, above column.Path) {
 			if hasPast {
 				m.checkRevival(inTable.ID, above.With(f))
 			}
-			inTable.Children = append(inTable.Children, m.adopt(f, above))
+			m.addColumn(above, m.adopt(f, above))
 		}
 	}
-	for _, c := range known {
+	for _, c := range known.required {
 		if filledBy[c] == "" && !m.group.Filled[c.ID] && c.InitialDefault == nil {
-			m.relax(c, "the files lack it")
+			m.relax(above.With(c), "the files lack it")
 		}
 	}
 }
@@ -166,7 +160,7 @@ func (m *merger) find(candidates siblings, f *column.Field, above column.Path) (
 	case named == nil:
 		return nil, true
 	case named.ID == column.NoID:
-		named.ID = m.claim(above.With(f))
+		m.edit(above.With(named)).ID = m.claim(above.With(f))
 		return named, true
 	default:
 		m.reject(above.With(f), idClash, "has field id %d, but id %d", f.ID, named.ID)
@@ -177,7 +171,7 @@ func (m *merger) find(candidates siblings, f *column.Field, above column.Path) (
 // claim takes the embedded id of a column that is new to the table.
 func (m *merger) claim(path column.Path) int {
 	id := path.Field().ID
-	if id <= m.table.LastColumnID || m.usedIDs[id] {
+	if id <= m.table.LastColumnID || m.draft.ids[id] {
 		m.reject(path, idClash, "has field id %d, which is or was another column's", id)
 	}
 	return id
@@ -202,7 +196,7 @@ func (m *merger) adopt(f *column.Field, above column.Path) *column.Field {
 
 func (m *merger) field(inTable, inFile *column.Field, path column.Path) {
 	if !inFile.Required && !m.group.NullFree[inFile.Index] {
-		m.relax(inTable, "the files may hold nulls in it")
+		m.relax(path, "the files may hold nulls in it")
 	}
 	switch t, ok := m.fixedType(inFile, path); {
 	case !ok:
@@ -210,16 +204,16 @@ func (m *merger) field(inTable, inFile *column.Field, path column.Path) {
 		m.children(inTable, inFile, path)
 	case inTable.Type == t, t.PromotesTo(inTable.Type):
 	case inTable.Type.PromotesTo(t):
-		inTable.Type = t
+		m.edit(path).Type = t
 	case m.group.Schema.Natives != nil && m.group.Schema.Fits(inFile, inTable.Type):
 	default:
 		m.reject(path, conflict{rival: true, advice: m.typeClash(path, t)}, "is %s, but %s", t, inTable.Type)
 	}
 }
 
-func (m *merger) relax(f *column.Field, because string) {
-	if f.Required {
-		f.Required = false
+func (m *merger) relax(path column.Path, because string) {
+	if f := path.Field(); f.Required {
+		m.edit(path).Required = false
 		m.relaxedBecause[f.ID] = because
 	}
 }

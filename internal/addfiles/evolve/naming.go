@@ -30,7 +30,7 @@ func (o *Naming) fold(name string) string {
 	return name
 }
 
-// Namer gives the fields of files the names and types that they are to have in one table.
+// Namer gives the fields of files the names and types that they are to have in one table. It is for one goroutine.
 type Namer struct {
 	Naming
 	target *Target
@@ -41,11 +41,14 @@ type Namer struct {
 	spellings map[string]map[string]int
 	// inFiles has the paths as files spell them.
 	inFiles map[string]bool
+	// keyed remembers what byKey has found.
+	keyed map[level]map[string]*column.Field
 }
 
 // NewNamer takes the schemas of the new files, each with its number of files.
 func (t *Target) NewNamer(naming Naming, schemas map[*format.Schema]int) *Namer {
 	n := &Namer{Naming: naming, target: t, keys: slices.Sorted(maps.Keys(naming.Aliases)), dotted: map[string]bool{}, spellings: map[string]map[string]int{}, inFiles: map[string]bool{}}
+	n.keyed = map[level]map[string]*column.Field{}
 	n.noteDots(t.table.Root)
 	for s := range schemas {
 		n.noteDots(s.Root)
@@ -99,7 +102,12 @@ func (n *Namer) keyOfColumn(parent *column.Field, prefix string, c *column.Field
 
 // byKey has the children of a table's column by the folded keys of all their names. A present name comes before a former one.
 func (n *Namer) byKey(parent *column.Field, prefix string) map[string]*column.Field {
+	at := level{inOptions: prefix, column: parent}
+	if children, known := n.keyed[at]; known {
+		return children
+	}
 	children := map[string]*column.Field{}
+	n.keyed[at] = children
 	for _, c := range parent.Children {
 		for _, name := range n.target.aliases[c.ID] {
 			children[n.fold(n.keyBelow(parent, prefix, name))] = c

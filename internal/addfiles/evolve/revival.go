@@ -8,16 +8,29 @@ import (
 
 // droppedAs returns the ids of the dropped columns that files in the table may hold under a name.
 // Without a name mapping, no file is read by name.
-func (t *Target) droppedAs(parent int, name string) (ids []int) {
+func (t *Target) droppedAs(parent int, name string) []int {
 	if t.table.Mapping == "" {
 		return nil
 	}
-	for _, id := range t.past.children[parent] {
-		if t.byID[id] == nil && (slices.Contains(t.past.mapped[member{parent, id}], name) || slices.Contains(t.past.formerNames(id), name)) {
-			ids = append(ids, id)
+	return t.dropped[slot{parent, name}]
+}
+
+// droppedByName has the ids of the dropped columns, by each name that the mapping or an earlier schema gives them.
+func (t *Target) droppedByName() map[slot][]int {
+	dropped := map[slot][]int{}
+	for parent, ids := range t.past.children {
+		for _, id := range ids {
+			if t.byID[id] != nil {
+				continue
+			}
+			for _, name := range slices.Concat(t.past.mapped[member{parent, id}], t.past.formerNames(id)) {
+				if at := (slot{parent, name}); !slices.Contains(dropped[at], id) {
+					dropped[at] = append(dropped[at], id)
+				}
+			}
 		}
 	}
-	return ids
+	return dropped
 }
 
 // checkRevival guards the files registered earlier: they still hold a dropped column, and the name mapping, which

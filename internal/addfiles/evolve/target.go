@@ -13,7 +13,7 @@ type Options struct {
 	RequiredColumns     []string
 }
 
-// Target is a table, existing or to be created, that schemas are judged against. It never changes.
+// Target is a table, existing or to be created, that schemas are judged against. It never changes, but Judge and Fold are for one goroutine.
 type Target struct {
 	table    Table
 	options  Options
@@ -24,13 +24,19 @@ type Target struct {
 	// aliases are the names that the repaired mapping gives each id, its own first.
 	aliases map[int][]string
 	past    past
+	dropped map[slot][]int
 	// locked says why an id must stay required.
 	locked map[int]string
+
+	// children has those of the root, and of each field that has any.
+	children map[*column.Field]siblings
+	// trial is made by the first call of Judge, and equals the table between calls.
+	trial *draft
 }
 
 // NewTarget prepares a table, or the creation of one if table is nil.
 func NewTarget(table *Table, options Options) *Target {
-	t := &Target{options: options, byID: map[int]*column.Field{}, locked: map[int]string{}}
+	t := &Target{options: options, byID: map[int]*column.Field{}, locked: map[int]string{}, children: map[*column.Field]siblings{}}
 	if table == nil {
 		t.creating = true
 		table = &Table{Root: column.NewRoot(), LastColumnID: column.NoID}
@@ -40,6 +46,8 @@ func NewTarget(table *Table, options Options) *Target {
 	for path := range table.Root.Walk() {
 		t.byID[path.Field().ID] = path.Field()
 	}
+	t.noteChildren(table.Root)
+	t.dropped = t.droppedByName()
 	for _, required := range options.RequiredColumns {
 		for _, f := range table.Root.Find(required) {
 			t.locked[f.ID] = "required_columns pins it"
@@ -68,16 +76,31 @@ type siblings struct {
 	byID   map[int]*column.Field
 }
 
-func (t *Target) siblingsOf(parent *column.Field) siblings {
-	s := siblings{byName: make(map[string]*column.Field, len(parent.Children)), byID: make(map[int]*column.Field, len(parent.Children))}
-	for _, c := range parent.Children {
-		s.byID[c.ID], s.byName[c.Name] = c, c
-		for _, alias := range t.aliases[c.ID] {
-			s.byName[alias] = c
-		}
-	}
-	return s
+func newSiblings(n int) siblings {
+	return siblings{byName: make(map[string]*column.Field, n), byID: make(map[int]*column.Field, n)}
 }
+
+func (s siblings) add(c *column.Field, aliases []string) {
+	s.byID[c.ID], s.byName[c.Name] = c, c
+	for _, alias := range aliases {
+		s.byName[alias] = c
+	}
+}
+
+func (t *Target) noteChildren(parent *column.Field) {
+	if len(parent.Children) == 0 {
+		return
+	}
+	s := newSiblings(len(parent.Children))
+	for _, c := range parent.Children {
+		s.add(c, t.aliases[c.ID])
+		t.noteChildren(c)
+	}
+	t.children[parent] = s
+}
+
+// siblingsOf takes a field of the table itself.
+func (t *Target) siblingsOf(parent *column.Field) siblings { return t.children[parent] }
 
 // knows reports whether a table field has, or ever had, this name.
 func (t *Target) knows(f *column.Field, name string) bool {
@@ -86,7 +109,7 @@ func (t *Target) knows(f *column.Field, name string) bool {
 
 // Match pairs each field of a file with the table field that readers will fill from it, if there is one.
 func (t *Target) Match(file *format.Schema) map[*column.Field]*column.Field {
-	pairs := map[*column.Field]*column.Field{}
+	pairs := make(map[*column.Field]*column.Field, min(file.Nodes, len(t.byID)))
 	var descend func(inTable, inFile *column.Field)
 	descend = func(inTable, inFile *column.Field) {
 		candidates := t.siblingsOf(inTable)

@@ -109,6 +109,8 @@ type Request struct {
 	Earlier spill.Run[File]
 	// CountAvroRows asks for the walk over a whole Avro file that its row count takes.
 	CountAvroRows bool
+	// LimitsSchemas ends the reading with ErrTooVaried once the files pass MaxSchemas or MaxSchemaFields.
+	LimitsSchemas bool
 	// Done is told of each new file once it is dealt with.
 	Done func(files int)
 }
@@ -150,6 +152,9 @@ func (in *Inspector) Inspect(ctx context.Context, space, scratch *spill.Space, r
 		}
 		return err
 	})
+	if request.LimitsSchemas {
+		q.variety = &variety{seen: map[*format.Schema]bool{}}
+	}
 	work := &reading{Options: in.Options, request: request, readers: readers, queue: q, batchSize: 1}
 	if location.IsLocal(first.Path) {
 		// Each reader still gets several batches, so that none is left with much to do at the end.

@@ -29,6 +29,8 @@ type queue struct {
 	recall func(*File) error
 	out    *spill.Writer[File]
 	stats  *spill.BlobWriter
+	// variety is nil unless it is limited.
+	variety *variety
 	// waiting are in the order of their files. The spare ones have been written, and are used again.
 	waiting, spare []*batch
 	// size is that of the complete batches among those that wait, and claims counts the files handed out.
@@ -143,7 +145,7 @@ func (q *queue) store(f *File) (err error) {
 	if len(f.Facts.Stats) > 0 {
 		f.Stats, err = q.stats.Put(f.Facts.Stats)
 	}
-	return cmp.Or(err, q.out.Add(*f))
+	return cmp.Or(err, q.variety.add(f.Facts.Schema), q.out.Add(*f))
 }
 
 // awaitRoom waits until a claim may succeed. It returns false if none ever will.

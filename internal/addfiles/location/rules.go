@@ -22,6 +22,8 @@ type FolderRules struct {
 	Keys map[string]string
 	// Placeholders, if set, give partition values even where folders are ignored.
 	Placeholders Placeholders
+	// IsKey, if set, decides about the folders whose names may be Base64. It takes a key in lower case.
+	IsKey func(key string) bool
 }
 
 // Placeholders reads the parts of a path that a pattern captures.
@@ -57,12 +59,12 @@ func (r FolderRules) Counted(path string, folders []HiveFolder) []HiveFolder {
 	if r.Ignored {
 		folders = nil
 	}
-	return r.interpret(r.withCaptured(path, folders))
+	return r.interpret(r.withCaptured(path, slices.DeleteFunc(folders, r.IsPlain)))
 }
 
 // All returns every key=value folder of a path, whether it counts or not.
 func (r FolderRules) All(path string) []HiveFolder {
-	return r.interpret(r.withCaptured(path, HiveFolders(path)))
+	return r.interpret(r.withCaptured(path, slices.DeleteFunc(HiveFolders(path), r.IsPlain)))
 }
 
 func (r FolderRules) interpret(folders []HiveFolder) []HiveFolder {

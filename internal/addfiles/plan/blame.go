@@ -10,7 +10,7 @@ import (
 
 // blame gives incompatible schemas their errors, and refuses the table if the options say so.
 func (p *planner) blame() {
-	var faults []fault
+	faults := faults{places: map[finding.Finding]int{}}
 	for _, g := range p.groups {
 		if g.Verdict.Allowed() {
 			continue
@@ -23,15 +23,15 @@ func (p *planner) blame() {
 		for _, advice := range p.adviceOn(g) {
 			g.fate.Advice = finding.Advice{Topic: cmp.Or(g.fate.Topic, advice.Topic), Cure: g.fate.Cure.And(advice.Cure), If: cmp.Or(g.fate.If, advice.If)}
 		}
-		faults = counted(faults, fault{*g.fate, g.Files, g.first})
+		faults.add(fault{*g.fate, g.Files, g.first})
 		if cures := p.curesOf(g); cures != "" {
 			g.fate.Cause += "; to fix that, set " + cures
 		}
 	}
 	for _, v := range p.clashes {
-		faults = counted(faults, fault{*v.problem, v.files, v.first})
+		faults.add(fault{*v.problem, v.files, v.first})
 	}
-	for _, f := range faults {
+	for _, f := range faults.all {
 		p.refuseIncompatible(f)
 	}
 	for _, problem := range p.problems {
@@ -50,13 +50,19 @@ type fault struct {
 	first string
 }
 
-func counted(faults []fault, f fault) []fault {
-	at := slices.IndexFunc(faults, func(known fault) bool { return known.why == f.why })
-	if at < 0 {
-		return append(faults, f)
+// faults has each reason once, in the order in which they came.
+type faults struct {
+	all    []fault
+	places map[finding.Finding]int
+}
+
+func (x *faults) add(f fault) {
+	at, known := x.places[f.why]
+	if !known {
+		x.places[f.why], x.all = len(x.all), append(x.all, f)
+		return
 	}
-	faults[at].files, faults[at].first = faults[at].files+f.files, min(faults[at].first, f.first)
-	return faults
+	x.all[at].files, x.all[at].first = x.all[at].files+f.files, min(x.all[at].first, f.first)
 }
 
 func (p *planner) refuseIncompatible(f fault) {

@@ -134,8 +134,8 @@ func (p *planner) enlist(f *inspect.File, c *class) {
 // eachCandidate visits the files that have passed every check so far.
 func (p *planner) eachCandidate(visit func(*inspect.File, *class) error) error {
 	return spill.Join(p.Files, p.rejected, func(f *inspect.File, rejected []finding.Row) error {
-		if len(rejected) > 0 || !needsVerdict(f) {
-			return nil
+		if err := p.space.Stopped(); err != nil || len(rejected) > 0 || !needsVerdict(f) {
+			return err
 		}
 		return visit(f, p.classOf(f))
 	})

@@ -20,6 +20,9 @@ func (p *planner) foldUntilStable() error {
 	for {
 		p.refusals, p.plan.Additions = nil, spill.Run[Addition]{}
 		p.fold()
+		if err := p.space.Stopped(); err != nil {
+			return err
+		}
 		if p.shape == nil || p.classes.candidates == 0 {
 			return p.awaitReplacements()
 		}
@@ -67,7 +70,7 @@ func (p *planner) fold() {
 	for i, g := range groups {
 		order[i], wrappers[&g.Group] = &g.Group, g
 	}
-	root := p.target.Fold(order)
+	root := p.target.Fold(order, func() bool { return p.space.Stopped() != nil })
 	for i, g := range order {
 		groups[i] = wrappers[g]
 	}
@@ -75,6 +78,7 @@ func (p *planner) fold() {
 
 	var err error
 	switch {
+	case p.refuseManyFields(root), p.refuseManyKeys():
 	case p.Metadata != nil:
 		p.shape, err = p.evolvedShape(root)
 	case len(root.Children) > 0:

@@ -42,6 +42,8 @@ type folders struct {
 	keys map[string]bool
 	// hasOddValues is set if a value is no integer or date as a program prints it.
 	hasOddValues bool
+	// firstPlain is the first folder that was taken for a name in Base64.
+	firstPlain string
 }
 
 // FolderRules say what the paths of a table's files mean. metadata is nil if the table is missing.
@@ -49,7 +51,7 @@ func (o Options) FolderRules(metadata table.Metadata) location.FolderRules {
 	if o.IsDeclared() {
 		return o.declaredRules(metadata)
 	}
-	rules := location.FolderRules{Ignored: !o.HivePartitioning, NullValues: o.NullPartitionValues, Keys: o.keysOfAliases(metadata)}
+	rules := location.FolderRules{Ignored: !o.HivePartitioning, NullValues: o.NullPartitionValues, Keys: o.keysOfAliases(metadata), IsKey: o.knownKeys(metadata)}
 	var names []string
 	for _, term := range o.PartitionFields {
 		if term.IsIdentity() {
@@ -115,7 +117,11 @@ func (x *folders) of(f *inspect.File) *folder {
 		captured = x.rules.Placeholders.In(f.Path)
 	}
 	if x.latest == nil || x.latest.partition != partition || !slices.Equal(x.latest.captured, captured) {
-		hive := x.rules.Counted(f.Path, partition.Values())
+		values := partition.Values()
+		if i := slices.IndexFunc(values, x.rules.IsPlain); i >= 0 && x.firstPlain == "" {
+			x.firstPlain = values[i].Key + "=" + values[i].Value
+		}
+		hive := x.rules.Counted(f.Path, values)
 		x.hasOddValues = x.hasOddValues || slices.ContainsFunc(hive, func(h location.HiveFolder) bool { return kindOf(h) >= paddedValue })
 		x.latest = &folder{partition: partition, captured: captured, hive: hive, keys: x.keysOf(hive)}
 	}

@@ -63,11 +63,8 @@ func (p *planner) warnOfFolders(d *folderDoubts, columns map[string]bool) error 
 		p.heed(finding.Warn(finding.NullFolderIsText, "the folder %s=%s is read as the text %[2]q (first: %s). If it stands for null, as it does where DuckDB wrote it, "+
 			"set this before you apply: %s", key, location.NullWord, d.nullAsText[key], cure).CuredIf("it stands for null", cure))
 	}
-	for _, key := range slices.Sorted(maps.Keys(p.folders.keys)) {
-		if len(columns) > 0 && !location.HasKey(columns, key) && p.shape.Spec.FieldOf(key) < 0 {
-			p.warn(finding.FolderKeyUnused, "the folder key %q is neither a partition field nor a column of the files, so its values cannot be queried", key)
-		}
-	}
+	p.warnOfUnusedKeys(columns)
+	p.warnOfPlainFolders()
 	p.warnOfMixedTypes(columns)
 	if len(columns) > 0 {
 		for _, key := range slices.Sorted(maps.Keys(p.placer.overruled)) {
@@ -84,6 +81,22 @@ func (p *planner) warnOfFolders(d *folderDoubts, columns map[string]bool) error 
 		return p.warnOfUncounted(columns)
 	}
 	return nil
+}
+
+// warnOfUnusedKeys has a warning for each of the first such keys, and one that says that there are more.
+func (p *planner) warnOfUnusedKeys(columns map[string]bool) {
+	warned := 0
+	for _, key := range slices.Sorted(maps.Keys(p.folders.keys)) {
+		if len(columns) == 0 || location.HasKey(columns, key) || p.shape.Spec.FieldOf(key) >= 0 {
+			continue
+		}
+		if warned == reasonsPerLine {
+			p.warn(finding.FolderKeyUnused, "more folder keys, from %q on, are neither partition fields nor columns of the files", key)
+			return
+		}
+		warned++
+		p.warn(finding.FolderKeyUnused, "the folder key %q is neither a partition field nor a column of the files, so its values cannot be queried", key)
+	}
 }
 
 // typesLine is the argument as it stands, with these keys set to a type.

@@ -92,7 +92,7 @@ func newPlanner(space *spill.Space, in Input, learnt lessons) *planner {
 	p := &planner{
 		Input: in, lessons: learnt, space: space, scratch: space.Scratch(), plan: &Plan{Table: in.Table, Base: in.Metadata},
 		seen:    history.Seen{Now: in.Now, HasExternalFiles: in.Follow.Diff.HasExternalFiles, Partial: in.Follow.Diff.HasOtherFiles},
-		folders: newFolders(in.Options.FolderRules(in.Metadata)), classes: classes{byKey: map[classKey]*class{}, decisive: map[*format.Schema][]int{}},
+		folders: newFolders(learnt.folderRules(in)), classes: classes{byKey: map[classKey]*class{}, decisive: map[*format.Schema][]int{}},
 		counts: Counts{Files: in.Files.Len()}, repartitions: in.Follow.Repartitions,
 	}
 	p.unplaced, p.rehearsals = spill.NewSorter[inspect.Doubt](p.scratch), spill.NewSorter[inspect.Doubt](p.scratch)
@@ -130,7 +130,7 @@ func (p *planner) make() (err error) {
 		p.refuseUnfitPartitioning, p.refusePartOfAVersion, p.settleChanges, p.refuseHalfUnited,
 		p.conclude, p.raiseDoubts, p.describeCauses, p.describeSync, p.planExpiry, p.warnOfSite,
 	} {
-		if err := step(); err != nil {
+		if err := cmp.Or(step(), p.space.Stopped()); err != nil {
 			return err
 		}
 	}

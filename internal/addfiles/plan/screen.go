@@ -26,7 +26,7 @@ func (p *planner) screen() (err error) {
 			p.folders.of(f)
 			why, err := p.screenFile(f)
 			if why == nil || err != nil {
-				return err
+				return cmp.Or(err, p.space.Stopped())
 			}
 			return add(p.row(f, why))
 		})

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,17 +41,38 @@ func (p *planner) warnOfOddSchemas() {
 	for i, g := range groups {
 		all[i] = idsOf(g)
 	}
-	seen := maps.Clone(known)
+	seen, atTop := maps.Clone(known), map[int]bool{}
+	for _, c := range p.shape.Root.Children {
+		atTop[c.ID] = true
+	}
+	var strays []*group
 	for i, g := range groups {
-		if len(seen) > 0 && !slices.ContainsFunc(p.shape.Root.Children, func(c *column.Field) bool { return seen[c.ID] && all[i][c.ID] }) {
-			p.warn(finding.StrayFile, "the rest of the table shares no column with %s (first: %s). If those files belong to a different table, add them to exclude",
-				finding.Plural(g.Files, "file"), g.first)
+		isShared := len(seen) == 0
+		for id := range all[i] {
+			isShared = isShared || seen[id] && atTop[id]
+		}
+		if !isShared {
+			strays = append(strays, g)
 			continue
 		}
 		maps.Copy(seen, all[i])
 		// Field ids say themselves which columns are one.
 		if i < comparedSchemas && !g.Schema.HasIDs {
 			p.warnOfRenames(p.shape.Root, nil, known, all[i], all)
+		}
+	}
+	p.warnOfStrays(strays)
+}
+
+// warnOfStrays has a warning for each of the first schemas, and one for the rest.
+func (p *planner) warnOfStrays(strays []*group) {
+	files, first := 0, ""
+	for i, g := range strays {
+		files, first = files+g.Files, cmp.Or(first, g.first)
+		if i < reasonsPerLine || i == len(strays)-1 {
+			p.warn(finding.StrayFile, "the rest of the table shares no column with %s (first: %s). If those files belong to a different table, add them to exclude",
+				finding.Plural(files, "file"), first)
+			files, first = 0, ""
 		}
 	}
 }

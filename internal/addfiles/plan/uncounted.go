@@ -74,7 +74,8 @@ func (p *planner) warnOfUncounted(columns map[string]bool) error {
 	})
 	for _, key := range slices.Sorted(maps.Keys(u.values)) {
 		isKept := location.HasKey(columns, key) || location.HasKey(p.folders.keys, key)
-		if !isKept && (u.varies[key] || p.existing == nil && !strings.Contains(p.Table, u.values[key])) {
+		isPlain := p.folders.rules.IsPlain(location.HiveFolder{Key: key, Value: u.values[key]})
+		if !isKept && (u.varies[key] || p.existing == nil && !isPlain && !strings.Contains(p.Table, u.values[key])) {
 			p.warn(finding.FolderKeyAbove, "the folder %s=%s lies above the last placeholder of path_pattern, or in its fixed start, so it gives no column "+
 				"and its values cannot be queried. To have them, create the table through a resource of its own, such as: path_pattern = %q, table = %q",
 				key, u.values[key], u.glob(), p.Table)

@@ -36,6 +36,8 @@ type lessons struct {
 	census map[*format.Schema]int
 	// clashing are the schemas whose field ids keep them out.
 	clashing map[*format.Schema]bool
+	// keys are those, in lower case, of the folders that may be Base64 and that the files show not to be.
+	keys map[string]bool
 }
 
 // Checks reports whether files of a format are checked, and may shape the table.
@@ -172,6 +174,9 @@ func (p *planner) quirksOf(facts *format.Facts) engines.Quirks {
 
 // learn reports whether the plan has to be made again. An apply sees only the files that go in, so no other may bear on their views.
 func (p *planner) learn(l *lessons) (again bool, err error) {
+	if again, err = p.learnKeys(l); again || err != nil {
+		return again, err
+	}
 	if p.views.namer == nil && p.views.declared == nil || p.Refusal != nil {
 		return false, nil
 	}

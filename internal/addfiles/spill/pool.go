@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -45,6 +46,8 @@ type Space struct {
 	ceiling int64
 	// root is the first of the family, and parent is nil for that.
 	root, parent *Space
+	// stopped is kept in the root.
+	stopped atomic.Pointer[func() error]
 
 	// The pool's lock guards the rest.
 	size, inMemory int64
@@ -108,6 +111,9 @@ type extent struct {
 
 // keep stores a copy of data.
 func (s *Space) keep(data []byte) (extent, error) {
+	if err := s.Stopped(); err != nil {
+		return extent{}, err
+	}
 	p, size := s.pool, int64(len(data))
 	p.mu.Lock()
 	defer p.mu.Unlock()
