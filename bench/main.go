@@ -40,6 +40,12 @@ var scenarios = map[string]func(*bench, context.Context) error{
 	"mirror":             (*bench).mirror,
 	"three-million":      (*bench).threeMillion,
 	"ten-million-in-one": (*bench).tenMillionInOne,
+
+	"own-columns":     (*bench).ownColumns,
+	"files-list":      (*bench).filesList,
+	"files-from":      (*bench).filesFrom,
+	"exclusions":      (*bench).exclusions,
+	"encoded-folders": (*bench).encodedFolders,
 }
 
 // bench is one run of the benchmark.
@@ -58,7 +64,8 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	names := flag.String("scenarios", "local,s3,million,idle,audit,increment,one-table,mirror,three-million,many-tables,wide,row-groups,convert,delta,metastore,applies",
+	names := flag.String("scenarios", "local,s3,s3-fast,million,idle,audit,increment,one-table,mirror,three-million,many-tables,wide,row-groups,convert,delta,metastore,applies,"+
+		"own-columns,files-list,files-from,exclusions,encoded-folders",
 		"what to run; ten-million and ten-million-in-one run only when named")
 	peers := flag.String("peers", "floor,iceberg-go,pyiceberg,spark,beam", "who runs beside the provider")
 	flag.StringVar(&b.dir, "dir", ".tools/bench", "where lakes are generated, and kept for the next run")

@@ -19,6 +19,8 @@ type Lake struct {
 	Partitioned bool
 	// IsOneTable names the folders as its partitions.
 	IsOneTable bool
+	// Encoded puts each file in a folder of its own that has a Base64 name.
+	Encoded bool
 	// Root is the folder or s3:// prefix that holds the table folders.
 	Root string
 }
@@ -53,6 +55,9 @@ func (l Lake) Folders() (folders []string) {
 
 // Path returns the location of file n.
 func (l Lake) Path(n int) string {
+	if l.Encoded {
+		return fmt.Sprintf("%s/%s/part-%08d.parquet", l.Folder(n/l.Files), encodedName(n), n)
+	}
 	if l.Partitioned {
 		return fmt.Sprintf("%s/%s=%d/part-%08d.parquet", l.Folder(n/l.Files), PartitionKey, n%l.Files, n)
 	}
