@@ -23,6 +23,7 @@ import (
 var scenarios = map[string]func(*bench, context.Context) error{
 	"local":       (*bench).local,
 	"s3":          (*bench).s3,
+	"s3-fast":     (*bench).s3Fast,
 	"million":     (*bench).million,
 	"idle":        (*bench).idle,
 	"increment":   (*bench).increment,

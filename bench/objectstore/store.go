@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -39,6 +40,8 @@ type Store struct {
 	front   *http.Server
 	counter *counter
 	client  *s3.Client
+	delay   time.Duration
+	shelf   atomic.Pointer[shelf]
 }
 
 // Start runs SeaweedFS over dir, whose objects outlive the run, and adds delay to each request.
@@ -58,10 +61,8 @@ func Start(ctx context.Context, dir string, delay time.Duration) (*Store, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{
-		dir: dir, counter: newCounter(handler, delay), client: seaweed.Client(server.URL(ports[0])),
-		front: &http.Server{Addr: listener.Addr().String(), Handler: handler, ReadHeaderTimeout: time.Minute},
-	}
+	s := &Store{dir: dir, counter: newCounter(handler, delay), client: seaweed.Client(server.URL(ports[0])), delay: delay}
+	s.front = &http.Server{Addr: listener.Addr().String(), Handler: s.shelfOr(handler), ReadHeaderTimeout: time.Minute}
 	spec := seaweed.Spec(weed, ports, 0)
 	spec.Signal = os.Interrupt // so that it flushes its files
 	if s.weed, err = server.Start(ctx, dir, spec); err != nil {
@@ -115,6 +116,26 @@ func (s *Store) Upload(ctx context.Context, local lake.Lake) (lake.Lake, error) 
 	return remote, os.WriteFile(marker, nil, 0o644)
 }
 
+// Mount shows a local lake in the bucket, read-only, in place of any earlier one. SeaweedFS sees none of its requests.
+func (s *Store) Mount(local lake.Lake) (lake.Lake, error) {
+	const prefix = "mounted"
+	mounted, err := newShelf(prefix, local.Root, s.delay)
+	if err != nil {
+		return local, err
+	}
+	s.shelf.Store(mounted)
+	local.Root = Root + "/" + prefix
+	return local, nil
+}
+
+func (s *Store) shelfOr(rest http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if mounted := s.shelf.Load(); mounted == nil || !mounted.serve(w, r) {
+			rest.ServeHTTP(w, r)
+		}
+	}
+}
+
 // Environment returns the AWS variables that lead a client to the proxy.
 func (s *Store) Environment() []string {
 	return append(seaweed.Credentials(), "AWS_ENDPOINT_URL=http://"+s.front.Addr)
@@ -127,7 +148,15 @@ func (s *Store) Properties() map[string]string { return seaweed.Properties("http
 func (s *Store) DirectProperties() map[string]string { return seaweed.Properties(server.URL(ports[0])) }
 
 // TakeRequests returns the requests since the last call.
-func (s *Store) TakeRequests() Requests { return s.counter.take() }
+func (s *Store) TakeRequests() Requests {
+	taken := s.counter.take()
+	if mounted := s.shelf.Load(); mounted != nil {
+		taken.Gets += int(mounted.gets.Swap(0))
+		taken.Heads += int(mounted.heads.Swap(0))
+		taken.Lists += int(mounted.lists.Swap(0))
+	}
+	return taken
+}
 
 // Close stops the proxy and the server.
 func (s *Store) Close() error {
