@@ -61,7 +61,7 @@ func (p *icebergProvider) Schema(_ context.Context, _ provider.SchemaRequest, re
 				"They also say how its metastore is reached. When this is set, the source takes nothing from 'properties'."),
 			"max_concurrent_reads": schema.NumberAttribute{
 				Optional: true, Validators: []validator.Number{within(config.ConcurrentReads)},
-				MarkdownDescription: "The number of footer reads in flight. Defaults to 128 for an object store, and to twice the number of cores for a local disk.",
+				MarkdownDescription: "The number of footer reads in flight. Defaults to 256 for an object store, and to twice the number of cores for a local disk.",
 			},
 			"progress_file": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{parsedBy(config.ParseLocalFile)},

@@ -16,7 +16,7 @@ import (
 )
 
 // DefaultRemoteReads is the number of reads in flight to an object store, unless the options give one.
-const DefaultRemoteReads = 128
+const DefaultRemoteReads = 256
 
 // File is a file of a diff. Its facts are set if it is new, and the source could examine it.
 type File struct {

@@ -30,6 +30,8 @@ type s3Store struct {
 	firstRegion    string
 	foundRegion    *atomic.Pointer[string]
 	followsRegions bool
+
+	template atomic.Pointer[readTemplate]
 }
 
 type s3Option = func(*s3.Options)
@@ -84,17 +86,6 @@ func regionIn(err error) string {
 
 func isWrongRegion(code string) bool {
 	return code == "AuthorizationHeaderMalformed" || code == "IllegalLocationConstraintException"
-}
-
-func (s *s3Store) Read(ctx context.Context, o Object, offset int64, buf []byte) error {
-	in := &s3.GetObjectInput{Bucket: &s.bucket, Key: s.key(o.Path), Range: aws.String("bytes=" + span(offset, buf))}
-	return s.call(ctx, len(buf), func(ctx context.Context, region s3Option) error {
-		out, err := withCustomerKey(ctx, s.writing, s.client.GetObject, in, region)
-		if err != nil {
-			return err
-		}
-		return ranged{out.Body, aws.ToString(out.ContentRange), aws.ToInt64(out.ContentLength), etag(out.ETag), o.ETag}.fill(o, offset, buf)
-	})
 }
 
 func (s *s3Store) Stat(ctx context.Context, location string) (o Object, err error) {

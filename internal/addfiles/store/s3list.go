@@ -190,9 +190,11 @@ func (s *s3Store) page(ctx context.Context, in *s3.ListObjectsV2Input) (out *s3.
 	in.MaxKeys = aws.Int32(pageSize)
 	in.EncodingType = types.EncodingTypeUrl
 	err = s.call(ctx, 0, func(ctx context.Context, region s3Option) error {
-		if out, err = s.client.ListObjectsV2(ctx, in, region); err != nil {
+		var first plainEntries
+		if out, err = s.client.ListObjectsV2(ctx, in, region, first.take); err != nil {
 			return err
 		}
+		out.Contents = append(first, out.Contents...)
 		if out.IsTruncated == nil || *out.IsTruncated && aws.ToString(out.NextContinuationToken) == "" ||
 			slices.ContainsFunc(out.Contents, func(o types.Object) bool { return o.Key == nil || o.Size == nil }) {
 			return transient{error: errors.New("a page of the listing is incomplete")}

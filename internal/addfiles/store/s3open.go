@@ -41,6 +41,7 @@ func (s *Stores) openS3(root, name string, retrier *retrier) (bucket, error) {
 		o.RetryMaxAttempts = 0
 		o.HTTPClient = cfg.HTTPClient.(wholeAnswers).next
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+		o.HTTPSignerV4 = watchedSigner{o.HTTPSignerV4}
 		switch {
 		case s.signer != nil:
 			o.Credentials = aws.AnonymousCredentials{}
