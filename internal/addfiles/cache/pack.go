@@ -17,6 +17,9 @@ const (
 	countSize = 4
 )
 
+// MaxRecords bounds a pack, whose index is held in memory.
+const MaxRecords = 1 << 20
+
 // Pack is a set of records that are written together, open for reading. It is safe for concurrent use.
 type Pack struct {
 	file  *os.File
@@ -58,7 +61,7 @@ func (p *Pack) readIndex(size int64) {
 	}
 	indexSize := int64(binary.LittleEndian.Uint32(count[:])) * int64(rowSize)
 	valuesEnd := size - countSize - indexSize
-	if valuesEnd < 0 {
+	if valuesEnd < 0 || indexSize > MaxRecords*int64(rowSize) {
 		return
 	}
 	rows := make([]byte, indexSize)
@@ -115,9 +118,9 @@ func (d Dir) Create(name string) *PackWriter {
 	return &PackWriter{target: d.path(name), draft: draft, out: bufio.NewWriterSize(draft, 32<<10)}
 }
 
-// Put adds a record.
+// Put adds a record, unless the pack is full.
 func (w *PackWriter) Put(key Key, value []byte) {
-	if w.draft == nil {
+	if w.draft == nil || len(w.index) == MaxRecords*rowSize {
 		return
 	}
 	_, _ = w.out.Write(value) // Flush reports the first failure.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -44,6 +45,22 @@ func TestADamagedPackMissesButNeverMisleads(t *testing.T) {
 		if hits(flipped) == len(values) || hits(whole[:i]) == len(values) {
 			t.Errorf("damage at byte %d went unnoticed", i)
 		}
+	}
+}
+
+func TestAFullPackKeepsItsFirstRecords(t *testing.T) {
+	dir := Dir(t.TempDir())
+	w := dir.Create("pack")
+	for i := range MaxRecords + 1 {
+		w.Put(KeyOf(strconv.Itoa(i)), []byte{1})
+	}
+	w.Close()
+	p := dir.Open("pack")
+	defer p.Close()
+	_, last := p.Get(KeyOf(strconv.Itoa(MaxRecords-1)), nil)
+	_, beyond := p.Get(KeyOf(strconv.Itoa(MaxRecords)), nil)
+	if !last || beyond {
+		t.Errorf("the last record that fits is kept: %t, and the next: %t", last, beyond)
 	}
 }
 
