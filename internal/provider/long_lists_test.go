@@ -87,7 +87,7 @@ func TestAnApplyKeepsToItsPlanWhateverBecomesOfFilesFrom(t *testing.T) {
 		says          string
 	}{
 		"a new line waits":                  {atApply: []int{2, 3, 4, 5}, want: []int{2, 3, 4}},
-		"a registered file is dropped":      {atApply: []int{3, 4}, want: []int{2, 3, 4}},
+		"a registered file is dropped":      {atApply: []int{3, 4}, want: []int{1, 2, 3}, says: "whose removal was not shown"},
 		"a planned file is dropped":         {atApply: []int{2, 3}, want: []int{1, 2, 3}, says: "ERROR: 1 table failed to commit"},
 		"a file that was to leave is named": {atApply: []int{1, 2, 3, 4}, want: []int{1, 2, 3}, says: "ERROR: 1 table failed to commit"},
 		"the list is empty":                 {atApply: []int{}, want: []int{1, 2, 3}, says: "it has no path"},
