@@ -16,10 +16,10 @@ func TestOnlyAMissedTargetIsAnError(t *testing.T) {
 }
 
 func TestALeadComesWithItsSpread(t *testing.T) {
-	runs := func(files int, seconds ...time.Duration) *series {
+	runs := func(files int, seconds ...int) *series {
 		s := &series{files: files}
 		for _, n := range seconds {
-			s.samples = append(s.samples, sample{Usage: meter.Usage{Wall: n * time.Second}})
+			s.samples = append(s.samples, sample{Usage: meter.Usage{Wall: time.Duration(n) * time.Second}})
 		}
 		return s
 	}

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, Field, Schema, write_deltalake
 from harness import delta
+from harness.judge import Readers, judge_others
 from harness.story import Story, tell
 from harness.values import describe, rows_of
 
@@ -17,9 +18,10 @@ def append(s: Story, *ids):
     write_deltalake(s.folder, data, mode="append", partition_by=["k"])
 
 
-def equals(s: Story, rows):
+def equals(s: Story, rows, **others):
     assert (s.outcome.refused, s.outcome.errors) == ({}, {})
     delta.assert_holds(s.site, s.table, rows)
+    judge_others(s.site.others.all(), s.load(), [rows], Readers(others=others))
 
 
 def an_empty_table_is_created_as_it_is_declared(s: Story):
@@ -127,7 +129,8 @@ def hidden_and_dropped_columns_of_a_mapped_table_stay_out(s: Story):
     assert "convert_files" in s.outcome.refused[s.table]
     s.options["convert_files"] = True
     yield
-    equals(s, [*rows, {"id": 3, "n": 3}])
+    assert "ClickHouse" in s.outcome.warnings
+    equals(s, [*rows, {"id": 3, "n": 3}], clickhouse=False)
 
 
 def column_mapping_is_turned_on_after_the_first_apply(s: Story):

@@ -9,7 +9,7 @@ SEED ?= 1000
 DELTA_TABLES ?= 8
 # The engines that it adds: all, or some of spark@1.10,spark@1.11,trino,duckdb,clickhouse.
 ENGINES ?= all
-LONG := $(patsubst %,interop/test_%.py,matrix cures_by_copy copies columns formats company cases types partitions changes random_lakes random_delta)
+LONG := $(patsubst %,interop/test_%.py,matrix cures_by_copy copies columns formats company cases types partitions changes table_logs random_lakes random_delta)
 
 PYTEST = PYTHONDONTWRITEBYTECODE=1 PYTHONPATH="$$(scripts/tool spark)" "$$(scripts/tool python)" -m pytest
 

@@ -71,7 +71,7 @@ func TestShardsRegisterEveryFileOnce(t *testing.T) {
 		for _, w := range runners {
 			w.Converged()
 			state := w.State(shardedLake)
-			owned, skipped = slices.AppendSeq(owned, maps.Keys(state.Tables)), skipped+int(state.SkippedFiles)
+			owned, skipped = slices.AppendSeq(owned, maps.Keys(state.Tables)), skipped+state.SkippedFiles
 			for _, row := range w.Errors() {
 				codes = append(codes, row.Code)
 			}

@@ -215,7 +215,11 @@ SAMPLES: dict[str, list[Sample]] = {
     ],
     "deletion_vector": [
         Sample(
-            {".": _delta(f"{_CREATE} ({VECTORS}) AS SELECT id FROM range(0, 9, 1, 1)", "DELETE FROM {t} WHERE id % 4 = 0")},
+            {
+                ".": _delta(
+                    f"{_CREATE} ({VECTORS}) AS SELECT id FROM range(0, 9, 1, 1)", "DELETE FROM {t} WHERE id % 4 = 0"
+                )
+            },
             options={**DELTA, **V3},
             rows=[{"id": n} for n in range(9) if n % 4],
         )

@@ -10,9 +10,9 @@ import (
 // draft is a schema that groups are merged into in place, each to be kept or undone.
 // It has indexes, so that a merge takes a time that depends on the group's columns and not on the table's.
 type draft struct {
-	root   *column.Field
+	root     *column.Field
 	families map[*column.Field]*family
-	ids    map[int]bool
+	ids      map[int]bool
 	// dotted has the paths of all fields. isAmbiguous is set if two have the same.
 	dotted      map[string]bool
 	isAmbiguous bool

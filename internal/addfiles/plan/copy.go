@@ -105,7 +105,7 @@ func (p *planner) whyCopied(f *inspect.File) (string, error) {
 		why = cmp.Or(c.why, p.troubleWith(s, s.Seen(shape.quirks)))
 		put(&p.copies.reasons, shape, why)
 	}
-	if why == "" && f.Vector != nil && (p.version < MaxFormatVersion || p.needsCopy(engines.DeletionVector)) {
+	if why == "" && f.Vector != nil && p.version < MaxFormatVersion {
 		why = "the source has deleted some of their rows"
 	}
 	for kind := range kindsOfPath(f.Path) {

@@ -55,7 +55,7 @@ func (t *readTemplate) read(ctx context.Context, in *s3.GetObjectInput, region s
 	}
 	err := keysErr
 	if err == nil {
-		response, err = t.send(ctx, keys, *in.Key, *in.Range)
+		response, err = t.send(ctx, keys, *in.Key, *in.Range) //nolint:bodyclose // Whoever fills the buffer closes it.
 	}
 	if err == nil && response.StatusCode == http.StatusPartialContent && response.ContentLength >= 0 {
 		h := response.Header

@@ -20,6 +20,7 @@ func openChunk(group *file.RowGroupReader, leaf int) (file.ColumnChunkReader, er
 	if err != nil {
 		return nil, err
 	}
+	//nolint:staticcheck // No other call lets pages be checked before the library allocates for them.
 	return file.NewColumnReader(group.MetaData().Schema.Column(leaf), &checkedPages{PageReader: pages}, memory.DefaultAllocator, &buffers), nil
 }
 
