@@ -15,6 +15,8 @@ import (
 type Usage struct {
 	Wall time.Duration
 	CPU  time.Duration
+	// Leader is the part of that which the command took itself, without its children and its last moment.
+	Leader time.Duration
 	// Others is the CPU time that the rest of the machine took meanwhile.
 	Others time.Duration
 	// Peak is the highest resident memory, in bytes, of any one process of each name.
@@ -43,7 +45,7 @@ func Run(cmd *exec.Cmd) (Usage, error) {
 // During measures a started command from Lead and its children while work runs.
 func During(cmd *exec.Cmd, work func() error) (Usage, error) {
 	usage := Usage{Peak: map[string]int64{}}
-	machineBefore, before := machineCPU(), CPU(cmd)
+	machineBefore, before, leaderBefore := machineCPU(), CPU(cmd), leaderCPU(cmd)
 	done := make(chan error)
 	go func() {
 		start := time.Now()
@@ -58,6 +60,7 @@ func During(cmd *exec.Cmd, work func() error) (Usage, error) {
 		select {
 		case <-ticker.C:
 			notePeaks(cmd, usage.Peak)
+			usage.Leader = max(usage.Leader, leaderCPU(cmd)-leaderBefore)
 		case err := <-done:
 			notePeaks(cmd, usage.Peak)
 			usage.CPU = max(CPU(cmd)-before, 0)
@@ -74,6 +77,11 @@ func CPU(cmd *exec.Cmd) time.Duration {
 		total += p.cpu
 	}
 	return total
+}
+
+func leaderCPU(cmd *exec.Cmd) time.Duration {
+	own, _ := cpuOf(strconv.Itoa(cmd.Process.Pid))
+	return own
 }
 
 func notePeaks(cmd *exec.Cmd, peaks map[string]int64) {
@@ -104,16 +112,22 @@ func group(leader int) []process {
 		} else if id, _ := syscall.Getpgid(pid); id != leader {
 			continue
 		}
-		stat, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		closed := bytes.LastIndexByte(stat, ')')
-		if err != nil || closed < 0 {
-			continue
-		}
-		// utime, stime, cutime and cstime in proc_pid_stat(5).
-		ticks := sum(strings.Fields(string(stat[closed+1:]))[11:15])
-		members = append(members, process{entry.Name(), time.Duration(ticks) * tick})
+		own, children := cpuOf(entry.Name())
+		members = append(members, process{entry.Name(), own + children})
 	}
 	return members
+}
+
+// cpuOf gives a process's time, and that of its children that have ended. Both are zero once it is gone.
+func cpuOf(pid string) (own, children time.Duration) {
+	stat, err := os.ReadFile("/proc/" + pid + "/stat")
+	closed := bytes.LastIndexByte(stat, ')')
+	if err != nil || closed < 0 {
+		return 0, 0
+	}
+	// utime, stime, cutime and cstime in proc_pid_stat(5).
+	fields := strings.Fields(string(stat[closed+1:]))
+	return time.Duration(sum(fields[11:13])) * tick, time.Duration(sum(fields[13:15])) * tick
 }
 
 func machineCPU() time.Duration {

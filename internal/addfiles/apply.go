@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/commit"
-	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/review"
@@ -34,7 +33,7 @@ func (e *Engine) Apply(ctx context.Context, job Job, reviewed *review.Review) Ou
 		return failAll(reviewed, err)
 	}
 	defer r.close()
-	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work(), Pinned: reviewed.Versions()}, diff.Admission{Admits: reviewed.Adds, Releases: reviewed.Removes, Rejects: reviewed.Rejects})
+	s, err := r.scan(ctx, source.Selection{Only: reviewed.Work(), Pinned: reviewed.Versions()}, reviewed.Admission(source.Cutoff{}))
 	if err != nil {
 		return failAll(reviewed, err)
 	}
@@ -82,7 +81,7 @@ func (r *run) apply(ctx context.Context, tables []table, reviewed *review.Review
 		}
 		err := t.checkAgainst(shown)
 		if err == nil && t.plan.HasWork() {
-			t.admission.Admits, t.admission.Releases, t.admission.Rejects = reviewed.Adds, reviewed.Removes, reviewed.Rejects
+			t.admission = reviewed.Admission(t.admission.AsOf)
 			ready = append(ready, t)
 			files, copies = files+t.plan.Additions.Len(), copies+int(t.plan.Copied.Files)
 		}

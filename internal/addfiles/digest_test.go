@@ -42,6 +42,19 @@ func TestADigestFailsOnlyTheTableWhoseLakeHasMoved(t *testing.T) {
 	}
 }
 
+func TestADigestOfRemovalsLeavesOutAPartitionThatWaits(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.exactFiles, w.args.Mode = 1, new("mirror")
+		w.put("a/p=1/1", "a/p=1/2", "a/p=2/1", "a/p=3/1", "a/p=3/2", "a/p=3/3", "a/p=3/4")
+		w.register()
+		for _, name := range []string{"a/p=1/1", "a/p=1/2", "a/p=2/1"} {
+			w.lake.Remove(lakeURL + name)
+		}
+		w.lake.Put(lakeURL+"a/p=2/broken", []byte("PAR1"), time.Now())
+		w.want("the failures and files", w.apply(w.plan().Review)+w.live("a"), "a/p=2/1 a/p=3/1 a/p=3/2 a/p=3/3 a/p=3/4")
+	})
+}
+
 func TestADigestLetsOnlyTheReviewedFilesLeave(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.exactFiles, w.args.Mode = 1, new("mirror")

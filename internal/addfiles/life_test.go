@@ -3,6 +3,7 @@ package addfiles
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"terraform.local/terraform-provider-iceberg/internal/laketest/check"
 )
@@ -41,5 +42,15 @@ func TestAFolderAboveTheLastPlaceholderIsPointedOut(t *testing.T) {
 
 		w.args.PathPattern, w.args.Table = new(lakeURL+"env={e}/dt={d}/a/**"), "db.{e}_{d}"
 		w.want("the warnings where the values name the table", warnings("db.prod_1"), "[]")
+	})
+}
+
+func TestAnApplyReadsAFolderThatMayBeBase64AsItsPlanDid(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.put("a/customerIds=/1")
+		w.lake.Put(lakeURL+"a/customerIds=7/broken", []byte("PAR1"), time.Now())
+		shown := w.plan().Review
+		check.Contains(t, shown.Tables["db.a"].Report, "customerIds")
+		w.want("the failures and files", w.apply(shown)+w.live("a"), "a/customerIds=/1")
 	})
 }

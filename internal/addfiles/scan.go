@@ -159,7 +159,7 @@ func (r *run) noteFiles(tables []table) error {
 	var pool errgroup.Group
 	pool.SetLimit(runtime.GOMAXPROCS(0))
 	for _, t := range tables {
-		pool.Go(func() error { return t.review.NoteFiles(t.plan, t.decision.Diff, shares[t.listed.Name]) })
+		pool.Go(finding.Guarded(func() error { return t.review.NoteFiles(t.plan, t.decision.Diff, shares[t.listed.Name]) }))
 	}
 	return pool.Wait()
 }

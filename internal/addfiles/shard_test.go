@@ -221,5 +221,7 @@ func TestAnAuditOfAShard(t *testing.T) {
 		w.put("a/2", "stray")
 		w.want("the first's findings", audit(0), "[unmatched_path]")
 		check.Contains(t, fmt.Sprint(audit(1)), "[db.a ")
+		w.args.PathPattern, w.args.Table = new(lakeURL+"a/**"), "db.a"
+		w.want("the findings of the shard that a fixed table is not in", audit(0), "[]")
 	})
 }

@@ -155,7 +155,7 @@ func (r *run) decide(ctx context.Context, t table, overrule *finding.Finding, do
 	t.plan, err = r.planUntilCertain(ctx, t, scratch, plan.Input{
 		Table: name, Options: options, Metadata: t.base.Metadata(), Site: t.site, CreateNamespace: r.CreateNamespaces,
 		Refusal: t.refusal, Files: files, Follow: t.decision, Repairs: repairs, OmitsErrors: t.admission.Rejects != nil && t.admission.Rejects(name),
-		HidesBranches: r.catalog.HidesBranches(t.base), Clock: t.admission.AsOf.Earlier(source.Cutoff{Time: r.began}).Time, Now: time.Now(),
+		LearntKeys: t.admission.FolderKeys, HidesBranches: r.catalog.HidesBranches(t.base), Clock: t.admission.AsOf.Earlier(source.Cutoff{Time: r.began}).Time, Now: time.Now(),
 	})
 	if err != nil {
 		return t, err

@@ -28,10 +28,12 @@ type Admission struct {
 	AsOf source.Cutoff
 	// Admits, if set, is asked about each new file that is not too late. It must be pure.
 	Admits func(table string, f *source.File) bool
-	// Releases, if set, is asked about the ID of each live entry that is to leave its table. It must be pure.
-	Releases func(table, entry string) bool
+	// Releases, if set, is asked about the ID of each live entry that is to leave its table, with the group that it changes with. It must be pure.
+	Releases func(table, entry, group string) bool
 	// Rejects, if set, reports whether Admits leaves out files of a table that are errors.
 	Rejects func(table string) bool
+	// FolderKeys, if set, gives those that an earlier plan has learnt, also from files that Admits leaves out.
+	FolderKeys func(table string) []string
 }
 
 // For returns the admission of one table. The files of a log's version belong together, so only a review that is being applied leaves any out.

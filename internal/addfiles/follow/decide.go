@@ -152,7 +152,7 @@ func (d *decider) changes(it *item) bool {
 	if !d.wantsOut(it) {
 		return false
 	}
-	if releases := d.in.Admission.Releases; releases == nil || releases(d.in.Source.Name, it.ID()) {
+	if releases := d.in.Admission.Releases; releases == nil || releases(d.in.Source.Name, it.ID(), d.groupOf(it)) {
 		return true
 	}
 	// No plan showed it. A lake's file, or an insert, can stay by itself; any other holds rows of files that are to come back.

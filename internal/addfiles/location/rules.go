@@ -75,8 +75,9 @@ func (r FolderRules) interpret(folders []HiveFolder) []HiveFolder {
 	return folders
 }
 
-// Alike is All, in one spelling for the folders that may be those of one partition.
+// Alike is All, in one spelling for the folders that may be those of one partition. A folder that may be Base64 may be one too.
 func (r FolderRules) Alike(path string) []HiveFolder {
+	r.IsKey = nil
 	folders := r.All(path)
 	for i, h := range folders {
 		folders[i].Key = strings.ToLower(h.Key)

@@ -44,6 +44,18 @@ func (o Options) knownKeys(metadata table.Metadata) func(string) bool {
 	return func(key string) bool { return known()[key] }
 }
 
+// learntKeys is nil if they are still to be learnt.
+func (in *Input) learntKeys() map[string]bool {
+	if in.LearntKeys == nil {
+		return nil
+	}
+	keys := map[string]bool{}
+	for _, key := range in.LearntKeys(in.Table) {
+		keys[key] = true
+	}
+	return keys
+}
+
 // folderRules add the keys that an earlier round has found.
 func (l lessons) folderRules(in Input) location.FolderRules {
 	rules := in.Options.FolderRules(in.Metadata)

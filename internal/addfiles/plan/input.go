@@ -89,6 +89,8 @@ type Input struct {
 	Follow follow.Decision
 	// OmitsErrors is set if Files lacks some that an earlier plan has rejected.
 	OmitsErrors bool
+	// LearntKeys, if set, gives the FolderKeys of an earlier plan of a table. None are then learnt.
+	LearntKeys func(table string) []string
 	// Repairs are those of the entries that stay.
 	Repairs verify.Repairs
 	// HidesBranches is set if the catalog has branches that we cannot see.

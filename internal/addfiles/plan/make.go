@@ -2,6 +2,8 @@ package plan
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/column"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/evolve"
@@ -72,7 +74,7 @@ type planner struct {
 
 // Make plans one table. An error is one of the runs.
 func Make(space *spill.Space, in Input) (*Plan, error) {
-	var learnt lessons
+	learnt := lessons{keys: in.learntKeys()}
 	for {
 		p := newPlanner(space, in, learnt)
 		again, err := false, p.make()
@@ -83,6 +85,7 @@ func Make(space *spill.Space, in Input) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		} else if !again {
+			p.plan.FolderKeys = slices.Sorted(maps.Keys(learnt.keys))
 			return p.plan, nil
 		}
 	}

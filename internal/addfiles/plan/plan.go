@@ -76,6 +76,11 @@ type Plan struct {
 	// Expires is set if old snapshots expire after the commit, and IsExpiryDue if that is worth an apply by itself.
 	Expires, IsExpiryDue bool
 
+	// Waiting are the groups whose changes wait.
+	Waiting []string
+	// FolderKeys are those of the folders that may be Base64, and that the files show not to be.
+	FolderKeys []string
+
 	// Doubts are what read_data lets the values of some files settle. A plan that has any is to be made again with the answers.
 	Doubts spill.Run[inspect.Doubt]
 

@@ -3,6 +3,8 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -37,6 +39,7 @@ func (p *planner) settleChanges() (err error) {
 		compactionRows, ownRetiredRows int64
 		last                           string
 	)
+	plan.Waiting = slices.Sorted(maps.Keys(p.waiting.Partitions))
 	plan.Done, err = spill.Write(p.space, func(add func(follow.Change) error) error {
 		return spill.Join(all, plan.Additions, func(c *follow.Change, added []Addition) error {
 			if why := p.waiting.Of(c.Group); why != nil {

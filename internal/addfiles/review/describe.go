@@ -17,7 +17,7 @@ func Describe(p *plan.Plan, folder string, loadFailed bool) (*Table, error) {
 	t := &Table{
 		Status: p.Status, Reason: p.Reason, Report: report.Text(p), Warnings: p.Warnings, Exists: p.Base != nil, LoadFailed: loadFailed,
 		AlreadyRegistered: p.AlreadyRegistered, Added: p.Added, SnapshotID: p.SnapshotID,
-		Now: p.Now, After: p.After, Changes: p.Changes, Folder: folder, Brief: report.BriefOf(p),
+		Now: p.Now, After: p.After, Changes: p.Changes, Folder: folder, Brief: report.BriefOf(p), FolderKeys: p.FolderKeys,
 	}
 	if p.HasWork() {
 		t.Promise = new(p.Promise())
@@ -36,6 +36,13 @@ func Need(p *plan.Plan, d diff.Diff) int {
 func (t *Table) NoteFiles(p *plan.Plan, d diff.Diff, room int) error {
 	var errs [2]error
 	t.Removals, errs[0] = removalsOf(p, room)
+	if t.Removals.isDigest() {
+		var groups spill.FileSetBuilder
+		for _, group := range p.Waiting {
+			groups.Add(group, 0)
+		}
+		t.Waiting = groups.Finish()
+	}
 	if d.New+d.Duplicates+p.Errors.Len() > 0 {
 		errs[1] = t.noteUnknownFiles(p, d, room)
 	}

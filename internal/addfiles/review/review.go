@@ -1,12 +1,15 @@
 package review
 
 import (
+	"cmp"
 	"maps"
 
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/diff"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/finding"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/plan"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/report"
 	"terraform.local/terraform-provider-iceberg/internal/addfiles/source"
+	"terraform.local/terraform-provider-iceberg/internal/addfiles/spill"
 )
 
 // Review is plain data that encodes as JSON. Its field names are a stored format.
@@ -59,6 +62,10 @@ type Table struct {
 	Others    Files `json:"others,omitzero"`
 	// Removals are the entries to be taken out, by their ids.
 	Removals Files `json:"removals,omitzero"`
+	// Waiting has the groups whose changes wait, if Removals is a digest.
+	Waiting spill.FileSet `json:"waiting,omitempty"`
+	// FolderKeys are those that the plan has learnt from the files.
+	FolderKeys []string `json:"folder_keys,omitempty"`
 	// IsEmpty is set if the table is no concern of this registration any more. Such a table is never saved.
 	IsEmpty bool `json:"-"`
 	// Newest is the latest modification time in Additions and Others, or the time of Version, in Unix nanoseconds.
@@ -108,10 +115,17 @@ func (t *Table) adds(f *source.File) bool {
 	return t.mayHave(t.Additions, f) && !t.Others.exact.Has(f.Path)
 }
 
-// Removes reports whether the review shows an entry as one to be taken out, or may.
-func (r *Review) Removes(table, entry string) bool {
+// Removes reports whether the review shows an entry of a group as one to be taken out, or may.
+func (r *Review) Removes(table, entry, group string) bool {
 	t := r.Tables[table]
-	return t != nil && (t.Removals.isDigest() || t.Removals.exact.Has(entry))
+	return t != nil && (t.Removals.isDigest() && !t.Waiting.Has(group) || t.Removals.exact.Has(entry))
+}
+
+// Admission holds a later plan to what the review shows.
+func (r *Review) Admission(asOf source.Cutoff) diff.Admission {
+	return diff.Admission{AsOf: asOf, Admits: r.Adds, Releases: r.Removes, Rejects: r.Rejects, FolderKeys: func(table string) []string {
+		return cmp.Or(r.Tables[table], &Table{}).FolderKeys
+	}}
 }
 
 // Rejects reports whether the review shows errors for a table.

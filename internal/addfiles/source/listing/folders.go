@@ -44,7 +44,7 @@ func (s Folders) Tables(ctx context.Context, selection source.Selection) iter.Se
 		}
 		w.reader = newLogReader(w, lake)
 		if w.leavesFolder(s.Router.Prefix()) {
-			send(source.Table{})
+			send(source.Table{Leftovers: w.tables.leftovers})
 			return nil
 		}
 		w.logs.lookAbove(ctx, lake, s.Lake)
