@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
+	_ "terraform.local/terraform-provider-iceberg/internal/pacing" // Paces the garbage collector.
 	"terraform.local/terraform-provider-iceberg/internal/provider"
 )
 
@@ -19,7 +20,6 @@ var version = "dev"
 func main() {
 	debug := flag.Bool("debug", false, "run so that a debugger can attach")
 	flag.Parse()
-	paceCollector()
 
 	// `terraform apply` tells no provider of a Ctrl-C while it plans, but the terminal signals this process too.
 	interrupted, _ := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -1,4 +1,6 @@
-package main
+// Package pacing sets how often the garbage collector runs, as a side effect of its import. It imports little, so that it
+// takes effect before the libraries start: those would otherwise spend a quarter of the provider's start on collections.
+package pacing
 
 import (
 	"os"
@@ -6,6 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 )
+
+func init() { paceCollector() }
 
 // paceCollector lets the heap grow between collections by 128 MiB or by half, whichever is more.
 // Go's default of doubling collects all the time while a run of many small tables has a small heap,
