@@ -105,7 +105,7 @@ func TestTheDataSourcesTakeAShard(t *testing.T) {
 		`, kind, shardedLake)
 	}
 	w.Write("data.tf", blocks+`output "seen" {
-	  value = concat(distinct(data.iceberg_registration_report.lake.rows[*].table), keys(data.iceberg_registration_audit.lake.tables), [data.iceberg_registration_audit.lake.passed])
+	  value = concat(distinct(data.iceberg_registration_report.lake.rows[*].table), keys(data.iceberg_registration_audit.lake.tables), [tostring(data.iceberg_registration_audit.lake.passed)])
 	}`)
 	w.Apply().OK()
 	check.Equal(t, "the tables of the report and the audit, and its verdict", output[[]string](t, w, "seen"), []string{"default.orders", "default.orders", "true"})
