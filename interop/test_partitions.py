@@ -126,6 +126,7 @@ LAKES = [
             }
         },
         spec="b: identity, d: identity, ts: identity, x: identity, i: identity",
+        warns="PyIceberg reads it there with the precision of a float",
     ),
     Lake(
         "a value that does not fit its type fails its file alone",
