@@ -1,4 +1,4 @@
-# The benchmark of the performance guide, which takes about half an hour and is no part of CI.
+# The benchmark of the performance guide, which takes about an hour and is no part of CI.
 # For example: make bench BENCHARGS='-scenarios local,s3 -peers iceberg-go -repeats 5'
 BENCHARGS ?=
 
