@@ -37,7 +37,7 @@ func (d *decider) chooseRebuilds() error {
 		}
 	}
 	return d.items.Each(func(it *item) error {
-		if it.own && it.isRetiredByEngine() && it.isDropped() && (!it.unwanted || it.standing == gone) && (it.Held || d.past.verdict == altered) {
+		if it.own && it.isRetiredByEngine() && it.isDropped() && (it.Held || d.past.verdict == altered) {
 			d.takeOutRowsOf(it)
 		}
 		return nil

@@ -32,11 +32,13 @@ func (s *survey) collect(space *spill.Space, isSuspect func(*diff.File, *diff.En
 	entries, files := spill.NewWriter[diff.Entry](space), spill.NewWriter[diff.File](space)
 	err := s.eachFile(func(f *diff.File, live, retired []diff.Entry, _ Note) error {
 		e, toRead := entryOf(f, live, retired), diff.File{File: f.File}
+		isUnwanted := s.in.isUnwanted(f.Path)
 		switch {
-		case s.in.isUnwanted(f.Path):
+		// It leaves whatever it holds. A compacted one cannot, and its change may mean that new files repeat its rows.
+		case isUnwanted && len(live) > 0:
 		case e != nil && !e.IsCopied() && isSuspect(f, e):
 			return cmp.Or(entries.Add(*e), files.Add(toRead))
-		case sift && isUnregistered(f) && s.isOld(f, retired):
+		case sift && !isUnwanted && isUnregistered(f) && s.isOld(f, retired):
 			return files.Add(toRead)
 		}
 		return nil
