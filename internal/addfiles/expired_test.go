@@ -49,10 +49,11 @@ func TestAResourceThatTheTableDoesNotRecogniseDoublesNoRows(t *testing.T) {
 			tell(t, map[string]string{
 				"its lake was copied": start + "put a b; apply; lose-state; copy /two/; put /two/c; apply; has a b; errors two/a possible_replacement, two/b possible_replacement, " +
 					"two/c possible_replacement; overwrite; apply; has /two/a /two/b /two/c",
-				"the earlier arguments are a remedy": start + "put a; apply; lose-state; copy /two/; apply; pattern /one/; apply; mirror; pattern /two/; apply; has /two/a",
-				"and partly written again":           start + twoPartitions + "lose-state; copy /two/; rm /two/p=2/c; put /two/p=2/x /two/p=3/y; apply; has p=1/a p=1/b p=2/c p=2/d /two/p=3/y",
-				"after a compaction":                 start + "put a; apply; compact C a; lose-state; copy /two/; apply; has C",
-				"it moved, and was written again":    start + "put p=1/a; apply; compact p=1/C p=1/a; lose-state; rm p=1/a; pattern /two/; put /two/p=1/x /two/p=2/y; apply; has p=1/C /two/p=2/y",
+				"the earlier arguments are a remedy":    start + "put a; apply; lose-state; copy /two/; apply; pattern /one/; apply; mirror; pattern /two/; apply; has /two/a",
+				"and partly written again":              start + twoPartitions + "lose-state; copy /two/; rm /two/p=2/c; put /two/p=2/x /two/p=3/y; apply; has p=1/a p=1/b p=2/c p=2/d /two/p=3/y",
+				"an excluded file cannot be looked for": start + "put a b; apply; lose-state; exclude a; rm a b; put x; fail denied a; apply; has a b",
+				"after a compaction":                    start + "put a; apply; compact C a; lose-state; copy /two/; apply; has C",
+				"it moved, and was written again":       start + "put p=1/a; apply; compact p=1/C p=1/a; lose-state; rm p=1/a; pattern /two/; put /two/p=1/x /two/p=2/y; apply; has p=1/C /two/p=2/y",
 				"it moved after expiry": start + "put p=1/a; apply; compact p=1/C p=1/a; compact p=1/D p=1/C; expire; lose-state; move /two/; put /two/p=2/y; apply; has p=1/D /two/p=2/y;" +
 					"put /two/p=2/z; apply; has p=1/D /two/p=2/y /two/p=2/z",
 				"its list changed after expiry": start + "put p=1/a p=2/b p=2/c; files p=1/a p=2/b p=2/c; apply; compact p=1/C p=1/a; compact p=1/D p=1/C; expire; lose-state;" +

@@ -92,6 +92,9 @@ func (d *decider) takeAbsence(it *item, problem *finding.Finding) {
 		// It leaves either way.
 	case problem.Code == finding.AccessDenied:
 		d.unreachable.add(it.Path)
+		if i := d.record.Index(it.tag); i >= 0 && !it.own && d.record.Sources[i].Pattern == d.in.Scope.Pattern {
+			d.suspect(it.tag, "storage did not say whether its file %s still exists", it.Key())
+		}
 	default:
 		d.refuse("it has the file %s, which this source does not name, and storage did not say whether that still exists: %s Plan again",
 			it.Path, finding.Sentence(problem.Cause))

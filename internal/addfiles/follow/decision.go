@@ -73,6 +73,9 @@ func (c *Change) Transcode(coder *spill.Coder) {
 	}
 }
 
+// isOfDroppedFile reports whether this source gave the file and no longer does, while storage still has it.
+func (c *Change) isOfDroppedFile() bool { return c.InLake && !c.Returns && !c.IsOthers }
+
 // Holds are the places that take no new file for now, each with the error of such a file.
 type Holds struct {
 	// Partitions may have the key AnyPartition.

@@ -31,6 +31,8 @@ type ledger struct {
 	// newest is the latest time of a file that agrees with its entry. Checked must stay below ceiling, and below unsettled if any change waits.
 	newest, ceiling, unsettled int64
 	firstChange                int64
+	// dropped is notices.dropped.
+	dropped int
 }
 
 func (d *decider) newLedger() *ledger {
@@ -43,7 +45,7 @@ func (d *decider) newLedger() *ledger {
 			Given: d.live[o.Tag].Plus(d.held[o.Tag]).Plus(d.recent).Plus(d.past.files), Doubted: d.isDoubted || d.twin != 0, Twin: d.twin,
 			Logged: d.in.followsLog() || o.Logged && d.in.Mode != Overwrite,
 		},
-		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked, firstChange: d.firstChange,
+		newest: d.newest, ceiling: d.in.Began.Add(-lateWrite).UnixNano(), unsettled: o.Checked, firstChange: d.firstChange, dropped: d.dropped,
 	}
 	// Expired commits have no bearing on a table of which engines hold no rows, and from which they have kept none out.
 	if whole := &d.census.whole; whole.engineFiles+whole.deleteFiles == 0 && d.past.files.IsEmpty() && !d.othersHaveAPast() {
@@ -112,7 +114,11 @@ func (d *Decision) Settle(done spill.Run[Change], isHeld bool, gains Gains) (rec
 	if l.rebuildsAll && !isHeld {
 		marks[l.startAfresh(&record)] = true
 	}
+	waiting := l.dropped
 	err = done.Each(func(c *Change) error {
+		if c.isOfDroppedFile() {
+			waiting--
+		}
 		if i := record.Index(c.giver); i >= 0 && (c.Leaves || !marks[history.RebuiltAll] || c.giver == own.Tag) {
 			record.Sources[i].Given = record.Sources[i].Given.Minus(digestOfEntry(&c.Entry))
 		}
@@ -121,6 +127,10 @@ func (d *Decision) Settle(done spill.Run[Change], isHeld bool, gains Gains) (rec
 		}
 		return nil
 	})
+	// If an engine compacts such a file meanwhile, its absence from the source must not pass for the work of expiry.
+	if waiting > 0 {
+		record.Sources[len(record.Sources)-1].Moved = true
+	}
 	if len(marks) > 0 {
 		summary = map[string]string{history.RebuiltKey: strings.Join(slices.Sorted(maps.Keys(marks)), " ")}
 	}

@@ -19,6 +19,8 @@ type notices struct {
 	twice                    tally
 	// unreachable could not be looked for, and unverified could not be compared with their entries.
 	unreachable, unverified tally
+	// dropped counts this source's files that are due to leave and that storage still has, whether or not they wait.
+	dropped int
 	// unremovable are files that remove_files has, and that an engine may have written.
 	unremovable tally
 	// exposed are files of the lake that expiry may delete.
@@ -76,6 +78,9 @@ func (d *decider) noteLive(it *item) {
 	case unnamed:
 		if d.wantsOut(it) {
 			d.hold(it, "its partition has the file %s, whose removal was not shown, and this one may repeat its rows", it.Key())
+		}
+		if it.own && d.wantsOut(it) {
+			d.dropped++
 		}
 		if it.own {
 			d.stay.add(it.Key())
@@ -138,6 +143,9 @@ func (d *decider) mayHaveGiven(it *item) bool {
 func (d *decider) noteChanged(it *item, c *Change) {
 	if !it.isLakeFile() {
 		return
+	}
+	if c.isOfDroppedFile() {
+		d.dropped++
 	}
 	if c.InLake && !c.Returns && !it.IsCopied() {
 		d.exposed.add(it.Key())

@@ -52,6 +52,7 @@ type Source struct {
 	// While that stays the oldest, a retired file that vanishes was deleted by the source.
 	Spared int64 `json:"spared,string,omitempty"`
 	// Moved is set while retired files that cannot be found may be excluded or lie under new names, since the arguments have changed.
+	// It is also set while the removal of such a file waits.
 	Moved bool `json:"moved,omitempty"`
 	// Doubted is set while it may be another of the sources, after a lost state or two first applies at once. The files that may repeat that one's rows are held back.
 	Doubted bool `json:"doubted,omitempty"`
