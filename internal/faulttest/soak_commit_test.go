@@ -75,10 +75,15 @@ func copiesOf(id int, rows []heldRow) []heldRow {
 }
 
 func (c transition) noteDeletes() {
-	after := c.after.rows()
-	for _, r := range c.before.rows() {
-		if len(copiesOf(r.id, after)) == 0 {
+	before, after := c.before.rows(), c.after.rows()
+	for _, r := range before {
+		_, wasDoubled := c.table.excused[r.id]
+		switch left := len(copiesOf(r.id, after)); {
+		case left == 0:
 			c.table.deletedRows[r.row], c.table.unseenEdits[c.after] = true, true
+		// An engine has deleted one copy of a row that a race had doubled, and the other may be due to leave.
+		case wasDoubled && left < len(copiesOf(r.id, before)):
+			c.table.excused[r.id] = true
 		}
 	}
 }
@@ -129,6 +134,10 @@ func (c transition) judge() {
 		}
 	}
 	c.forgetDeletes()
+	// Overwrite undoes an engine's deletes along with its files, also for the files of another resource.
+	if authors[0].settings.mode == overwriteMode && slices.ContainsFunc(c.removed, func(f heldFile) bool { return f.from == nil }) {
+		clear(c.table.deletedRows)
+	}
 	for _, s := range c.table.retained {
 		delete(c.table.unseenEdits, s)
 	}

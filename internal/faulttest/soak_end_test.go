@@ -150,9 +150,13 @@ func (r *soakRun) mayStall(a *attempt, t *tableModel) bool {
 
 // judgeHeldBack checks that append keeps a file out only for a reason that holds.
 func (r *soakRun) judgeHeldBack(a *attempt, t *tableModel) {
-	codes := map[string]string{}
+	codes, waits := map[string]string{}, map[string]bool{}
 	for _, row := range a.errors {
 		codes[row.File] = row.Code
+		// A partition's additions wait with what remove_files takes out of it, while another file is an error.
+		waits[row.File] = len(a.settings.removed) > 0 && slices.ContainsFunc(a.errors, func(other laketest.ErrorRow) bool {
+			return other.File != row.File && strings.Contains(row.Error, "waits for "+other.File)
+		})
 	}
 	for _, f := range r.namedFiles(a, t) {
 		known := slices.ContainsFunc(t.registered, func(g *lakeFile) bool { return g.location == f.location })
@@ -168,7 +172,7 @@ func (r *soakRun) judgeHeldBack(a *attempt, t *tableModel) {
 			return isElsewhere || (g.owner != a.resource || a.isStranger(t)) && mayBeCompacted || g.owner != a.resource && t.did["delete a row"]
 		})
 		switch code := codes[f.location]; {
-		case known, code == "possibly_retired" && t.hasExpired(), code == "possible_replacement" && (vanished || mayRepeat):
+		case known, code == "possibly_retired" && t.hasExpired(), code == "possible_replacement" && (vanished || mayRepeat || waits[f.location]):
 		default:
 			r.blame(stalled, t, "%s keeps out %s as %q", a, path.Base(f.location), code)
 		}

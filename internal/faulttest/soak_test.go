@@ -44,7 +44,10 @@ func TestSoak(t *testing.T) {
 // These lie beyond the seeds that `make test` runs. Each draws a rare turn: a copy whose original is gone, a split file
 // of which one part is compacted, a lost state, an incomplete listing after an expiry, two first applies at once, or a changed file that expires.
 func TestRareSchedules(t *testing.T) {
-	for _, seed := range []uint64{1230, 2487, 2653, 3294, 6043, 6488, 7294, 8704, 9660, 10704, 11098, 12354, 15544, 15641, 15983, 16227, 17349, 20603, 20834, 105196, 106542, 112112} {
+	for _, seed := range []uint64{
+		1230, 2487, 2653, 3294, 6043, 6488, 7294, 8704, 9660, 10704, 11098, 12354, 15544, 15641, 15983, 16227, 17349, 20603, 20834,
+		101222, 105196, 106542, 108505, 110220, 112112, 113821,
+	} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { runSchedule(t, inMemory, seed, &counters{n: map[string]map[string]int{}}) })
 		})
