@@ -108,6 +108,7 @@ func TestTheCopiesOfOneFileGoTogether(t *testing.T) {
 		"mirror removes all parts":               "split; mirror; put a b:4; apply; rm b; apply; says remove 1 file, 4 rows; has a; in-sync 1 1",
 		"a missing one holds its own partitions": "split; put a:2; apply; rm a; put b c; apply; errors a file_missing, b possible_replacement; has a~1 a~2 c",
 		"also if one of its parts was compacted": "split; put a:2; apply; compact p=0/C a~1; rm a; put b c; apply; errors b possible_replacement; has a~2 c p=0/C",
+		"that part's partition too":              "split; put a:2; apply; compact p=2/C a~2; rm a; put b c; apply; errors b possible_replacement; has a~1 c p=2/C",
 		"one part is compacted":                  "split; mirror; put a b:4; apply; compact p=2/C b~1; apply; has a b~2 p=2/C; in-sync 5 5",
 		"and then the file goes":                 "split; mirror; put a b:4; apply; compact p=2/C b~1; rm b; apply; has a; in-sync 1 1",
 		"or another one does":                    "split; mirror; put a b:4 c:4; apply; compact p=2/C b~1; compact p=6/D c~1; rm b; apply; has a c~1 c~2; stored 4; in-sync 5 5; audit",

@@ -49,8 +49,10 @@ func TestAResourceThatTheTableDoesNotRecogniseDoublesNoRows(t *testing.T) {
 			tell(t, map[string]string{
 				"its lake was copied": start + "put a b; apply; lose-state; copy /two/; put /two/c; apply; has a b; errors two/a possible_replacement, two/b possible_replacement, " +
 					"two/c possible_replacement; overwrite; apply; has /two/a /two/b /two/c",
-				"the earlier arguments are a remedy":    start + "put a; apply; lose-state; copy /two/; apply; pattern /one/; apply; mirror; pattern /two/; apply; has /two/a",
-				"and partly written again":              start + twoPartitions + "lose-state; copy /two/; rm /two/p=2/c; put /two/p=2/x /two/p=3/y; apply; has p=1/a p=1/b p=2/c p=2/d /two/p=3/y",
+				"the earlier arguments are a remedy": start + "put a; apply; lose-state; copy /two/; apply; pattern /one/; apply; mirror; pattern /two/; apply; has /two/a",
+				"and partly written again":           start + twoPartitions + "lose-state; copy /two/; rm /two/p=2/c; put /two/p=2/x /two/p=3/y; apply; has p=1/a p=1/b p=2/c p=2/d /two/p=3/y",
+				"it lost its state twice": start + "put p=1/a; files p=1/a; apply; lose-state; put p=2/b; files p=2/b; accept; apply; reject; lose-state;" +
+					"put /two/p=1/x; copy /two/; rm /two/p=1/a; files /two/p=1/x /two/p=2/b; apply; has p=1/a p=2/b",
 				"an excluded file cannot be looked for": start + "put a b; apply; lose-state; exclude a; rm a b; put x; fail denied a; apply; has a b",
 				"after a compaction":                    start + "put a; apply; compact C a; lose-state; copy /two/; apply; has C",
 				"it moved, and was written again":       start + "put p=1/a; apply; compact p=1/C p=1/a; lose-state; rm p=1/a; pattern /two/; put /two/p=1/x /two/p=2/y; apply; has p=1/C /two/p=2/y",

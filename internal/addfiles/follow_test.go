@@ -136,13 +136,16 @@ func TestMirrorAfterCompaction(t *testing.T) {
 			"compact p=1/C p=1/a; expire; rm /two/p=1/j; apply; has p=1/C /two/p=2/b; errors two/p=1/a possible_replacement",
 		"nor one that a list had dropped": "put p=1/a p=1/x p=2/b p=2/y; junk p=1/j; files p=1/a p=2/b; apply; mirror; files p=1/x p=1/j p=2/b p=2/y; apply;" +
 			"compact p=1/C p=1/a; expire; files p=1/x p=2/b p=2/y; apply; has p=1/C p=2/b p=2/y; errors p=1/x possible_replacement",
-		"remove_files does not hide that one is gone": "mirror;" + compacted + "rm p=1/a; remove p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d",
-		"equal counts are not equal rows":             "mirror;" + compacted + "update p=1/U p=1/C; compact p=1/D p=1/U; drifts engine",
-		"a move with the state lost doubles nothing":  "mirror;" + compacted + "lose-state; move /two/; apply; has p=1/C /two/p=2/c /two/p=2/d; overwrite; apply; in-sync 4 4",
-		"one of two originals is the source's doing":  "mirror;" + compacted + "expire; rm p=1/a; apply; has p=1/b p=2/c p=2/d",
-		"the record knows the originals":              "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
-		"beside a file without rows":                  "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
-		"and rebuilds once it has seen them spared":   "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
+		"one that was written again is not taken for expired": "put p=1/a p=2/b; apply; mirror; compact p=1/C p=1/a; expire; put p=1/a:2 p=2/c; apply;" +
+			"copy /two/; apply; has p=1/C /two/p=2/b /two/p=2/c",
+		"one that cannot be read again is not vouched for": "put a b; apply; mirror; compact C a; expire; put a; fail denied a; drifts cannot be examined",
+		"remove_files does not hide that one is gone":      "mirror;" + compacted + "rm p=1/a; remove p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d",
+		"equal counts are not equal rows":                  "mirror;" + compacted + "update p=1/U p=1/C; compact p=1/D p=1/U; drifts engine",
+		"a move with the state lost doubles nothing":       "mirror;" + compacted + "lose-state; move /two/; apply; has p=1/C /two/p=2/c /two/p=2/d; overwrite; apply; in-sync 4 4",
+		"one of two originals is the source's doing":       "mirror;" + compacted + "expire; rm p=1/a; apply; has p=1/b p=2/c p=2/d",
+		"the record knows the originals":                   "mirror;" + forgotten + "in-sync 5 5; lose-state; put p=1/x; apply; has p=1/D p=1/x p=2/c p=2/d p=3/e; in-sync 6 6",
+		"beside a file without rows":                       "mirror; put p=1/z:0;" + forgotten + "in-sync 5 5; put p=1/x; apply; in-sync 6 6",
+		"and rebuilds once it has seen them spared":        "mirror;" + forgotten + "put p=3/f; apply; rm p=1/a; put p=1/x; apply; has p=1/b p=1/x p=2/c p=2/d p=3/e p=3/f; in-sync 6 6",
 		"a hold names its cause and remedy": "mirror; expire-after 1s;" + compacted + "insert p=2/I; put p=3/e; apply; put p=3/f; apply; rm p=1/a; put p=1/x; apply; drifts errors; rm p=1/x; exclude p=1/b;" +
 			"drifts have different row counts; exclude; put p=1/x; overwrite; apply; in-sync 6 6",
 		"the other remedy works too": "mirror;" + compacted + "expire; rm p=1/a p=1/b; put p=1/x; apply; delete p=1/C; apply; has p=1/x p=2/c p=2/d",

@@ -134,8 +134,8 @@ func (c transition) judge() {
 		}
 	}
 	c.forgetDeletes()
-	// Overwrite undoes an engine's deletes along with its files, also for the files of another resource.
-	if authors[0].settings.mode == overwriteMode && slices.ContainsFunc(c.removed, func(f heldFile) bool { return f.from == nil }) {
+	// Overwrite forgets an engine's deletes, also for the files of another resource.
+	if authors[0].settings.mode == overwriteMode && len(c.removed) > 0 {
 		clear(c.table.deletedRows)
 	}
 	for _, s := range c.table.retained {

@@ -46,7 +46,7 @@ func TestSoak(t *testing.T) {
 func TestRareSchedules(t *testing.T) {
 	for _, seed := range []uint64{
 		1230, 2487, 2653, 3294, 6043, 6488, 7294, 8704, 9660, 10704, 11098, 12354, 15544, 15641, 15983, 16227, 17349, 20603, 20834,
-		101222, 105196, 106542, 108505, 110220, 112112, 113821,
+		101222, 105196, 106542, 108505, 110220, 112112, 113821, 203625, 205154, 205241, 211854, 213937, 215917, 219707,
 	} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { runSchedule(t, inMemory, seed, &counters{n: map[string]map[string]int{}}) })

@@ -40,7 +40,7 @@ func (q Questions) Decide(space *spill.Space, answers Answers) (Decision, error)
 	defer d.scratch.Release()
 	for _, step := range []func() error{
 		func() error { return d.takeAnswers(answers) }, d.weigh, d.reread, d.chooseRebuilds, d.chooseChanges, d.keepToTheLog, d.holdRelocated, d.holdFolders,
-		func() error { return d.holdCopies(q.lookalikes, answers.Copies) }, d.holdPredecessors, d.restate,
+		d.holdRetiredParts, func() error { return d.holdCopies(q.lookalikes, answers.Copies) }, d.holdPredecessors, d.restate,
 	} {
 		if err := step(); err != nil {
 			return Decision{}, err

@@ -127,12 +127,12 @@ func (s *survey) isSpared(p past) bool {
 // mayForget reports whether the files are taken to be deleted by expiry, which is no change of the source.
 func (s *survey) mayForget(found history.Digest, whole *census) bool {
 	switch {
-	case !s.in.Source.Complete:
+	case !s.in.Source.Complete, s.unheldIsUnread:
 		return false
 	case s.in.AcceptPossibleReplacement && s.in.Mode == Mirror:
 		return true
 	// A file that remove_files has, or that was written again, may be one of them just as well.
-	case !found.IsEmpty(), !s.oldUnwanted.IsEmpty(), s.rewritten > 0:
+	case !found.IsEmpty(), !s.oldUnwanted.IsEmpty(), s.rewritten > 0, s.unheldDiffers && s.in.Mode == Mirror && whole.engineFiles > 0:
 		return false
 	}
 	return whole.engineFiles == 0 || CollectsGarbage(s.in.Metadata.Properties()) && !s.mayHaveMoved()

@@ -40,6 +40,7 @@ func (d *decider) holdPredecessors() error {
 	if err != nil {
 		return err
 	}
+	d.spreadSigns()
 	for _, other := range d.record.Sources {
 		if other.Tag != d.owner.Tag {
 			d.weighOther(other, isApart[other.Tag])
@@ -51,6 +52,17 @@ func (d *decider) holdPredecessors() error {
 		}
 		return nil
 	})
+}
+
+// spreadSigns is for a resource that has lost its state more than once, and so has several tags under one pattern.
+func (d *decider) spreadSigns() {
+	for _, suspected := range d.record.Sources {
+		for _, other := range d.record.Sources {
+			if sign := d.signs[suspected.Tag]; sign != "" && other.Tag != d.owner.Tag && other.Pattern == suspected.Pattern {
+				d.suspect(other.Tag, "%s", sign)
+			}
+		}
+	}
 }
 
 // weighOther is for what storage cannot be asked about: the files of another source that no entry names, or that we could not see.

@@ -21,6 +21,8 @@ type notices struct {
 	unreachable, unverified tally
 	// dropped counts this source's files that are due to leave and that storage still has, whether or not they wait.
 	dropped int
+	// partlyRetired are split files that may be gone, and of whose copies an engine has retired some.
+	partlyRetired tally
 	// unremovable are files that remove_files has, and that an engine may have written.
 	unremovable tally
 	// exposed are files of the lake that expiry may delete.
@@ -98,11 +100,16 @@ func (d *decider) noteRetired(it *item) {
 	if it.listed && it.standing != gone && (it.Held || it.Marked) {
 		d.exposed.add(it.Key())
 	}
+	if it.Fate == history.Forgotten && it.listed && it.standing == unexamined && d.census.whole.engineFiles > 0 {
+		d.unverified.add(it.Key())
+		d.isUnsettled = true
+	}
 	if !it.isRetiredByEngine() {
 		return
 	}
 	if len(it.Copies) > 0 && (it.standing == gone || it.standing == unseen) {
 		d.hold(it, "its partition has a copy of part of %s. That original is or may be gone from storage, and this file may repeat its rows", it.Key())
+		d.partlyRetired.add(it.Key())
 	}
 	inTable := d.hasRowsOf(it)
 	d.isUnsettled = d.isUnsettled || inTable && it.own && it.standing != named && it.standing != gone
@@ -121,9 +128,10 @@ func (d *decider) noteRetired(it *item) {
 		d.stay.add(it.Key())
 	case inTable && it.standing == unseen && (it.Held || it.own && d.in.Mode == Mirror):
 		d.hold(it, "its partition has the rows of %s, which may be gone, since part of the table's folder could not be examined", it.Key())
-	case !inTable || !it.Held, it.unwanted && it.standing != gone:
+	case !inTable, it.unwanted && it.standing != gone:
 	case it.standing == unexamined && it.listed:
 		d.unverified.add(it.Key())
+	case !it.Held:
 	case it.own && it.standing == unnamed:
 		d.stay.add(it.Key())
 	case it.standing == gone && (it.own || mayBeOwn && d.in.Mode == Append):
@@ -172,6 +180,19 @@ func (d *decider) hold(it *item, format string, args ...any) {
 	for _, part := range it.Copies {
 		d.out.Holds.Add(part.Partition, why)
 	}
+}
+
+// holdRetiredParts is for the copies of a split file that an engine has retired. Nothing says any more in which partitions they lay.
+func (d *decider) holdRetiredParts() error {
+	if d.partlyRetired.files == 0 {
+		return nil
+	}
+	return d.items.Each(func(it *item) error {
+		if it.live && !it.isLakeFile() && !it.IsDeleteFile && !it.IsRemnant && it.origin != insert {
+			d.hold(it, "its partition may have compacted rows of %s, whose original is or may be gone from storage, and this file may repeat them", d.partlyRetired)
+		}
+		return nil
+	})
 }
 
 // holdFolders finds the partition folders whose earlier files were all compacted and have vanished.

@@ -113,7 +113,7 @@ func (d *decider) whyNotPure(c *census, rows int64) string {
 
 // holdCompacted is for when it cannot be told which compacted rows the source still has.
 func (d *decider) holdCompacted() {
-	cause := "an engine compacted files in commits that have expired, and the source's files have changed since. The table cannot be rebuilt"
+	cause := "an engine compacted files in commits that have expired, and the source's files have changed since or cannot be examined. The table cannot be rebuilt"
 	if why := d.whyNotAll(); why != "" {
 		cause += ", since " + why
 	}

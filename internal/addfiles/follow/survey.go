@@ -24,6 +24,8 @@ type survey struct {
 	recent     history.Digest
 	// unheld are the files of this source that the oldest snapshot retired, and present those of them that the source still has.
 	unheld, present history.Digest
+	// unheldDiffers is set if the source has another file at the path of one of them, and unheldIsUnread if it has one there that could not be examined.
+	unheldDiffers, unheldIsUnread bool
 	// forgotten are those that only an older DELETED entry names.
 	forgotten history.Digest
 	// old are the source's files that may have been retired in expired commits. oldUnwanted are such files that remove_files has.
@@ -201,6 +203,8 @@ func (s *survey) take(it *item, add func(item) error) error {
 		if it.standing == named {
 			s.present = s.present.Plus(it.digest())
 		}
+		s.unheldDiffers = s.unheldDiffers || it.standing == changed
+		s.unheldIsUnread = s.unheldIsUnread || it.standing == unexamined && it.listed
 	}
 	if it.live && it.own && it.standing == named && !it.unwanted && !it.twice && !it.Vector.IsRetired && !s.in.addsAgain() {
 		return nil
