@@ -141,14 +141,8 @@ func (b *bench) migrations(ctx context.Context, uri string, from lake.Lake) (res
 		if err != nil {
 			return nil, err
 		}
-		if err := from.Warm(ctx); err != nil {
-			return nil, err
-		}
-		run, err := result.site.apply(ctx)
+		run, err := result.site.checkedApply(ctx, from)
 		if err != nil {
-			return nil, err
-		}
-		if err := result.site.verify(ctx, ourNamespace, from); err != nil {
 			return nil, err
 		}
 		result.samples = append(result.samples, run)

@@ -63,6 +63,18 @@ func (s site) idlePlan(ctx context.Context) (sample, error) {
 	return s.measure(ctx, "plan", "-detailed-exitcode")
 }
 
+// checkedApply measures an apply on a warm page cache, and checks that the tables then have the lake.
+func (s site) checkedApply(ctx context.Context, from lake.Lake) (sample, error) {
+	if err := from.Warm(ctx); err != nil {
+		return sample{}, err
+	}
+	run, err := s.apply(ctx)
+	if err != nil {
+		return run, err
+	}
+	return run, s.verify(ctx, ourNamespace, from)
+}
+
 // firstApplies measures whole applies, each with a new catalog, state and cache. The last one's site stays.
 func (b *bench) firstApplies(ctx context.Context, store *objectstore.Store, from lake.Lake, template string, more ...string) (*series, error) {
 	result := &series{name: "this provider", lake: from, files: from.Total()}
@@ -74,14 +86,8 @@ func (b *bench) firstApplies(ctx context.Context, store *objectstore.Store, from
 		if result.site, err = b.providerSite(ctx, store, from.Root, template, more...); err != nil {
 			return nil, err
 		}
-		if err := from.Warm(ctx); err != nil {
-			return nil, err
-		}
-		run, err := result.site.apply(ctx)
+		run, err := result.site.checkedApply(ctx, from)
 		if err != nil {
-			return nil, err
-		}
-		if err := result.site.verify(ctx, ourNamespace, from); err != nil {
 			return nil, err
 		}
 		result.samples = append(result.samples, run)
