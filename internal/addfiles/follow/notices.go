@@ -80,9 +80,9 @@ func (d *decider) noteLive(it *item) {
 	case unnamed:
 		if d.wantsOut(it) {
 			d.hold(it, "its partition has the file %s, whose removal was not shown, and this one may repeat its rows", it.Key())
-		}
-		if it.own && d.wantsOut(it) {
-			d.dropped++
+			if it.own {
+				d.dropped++
+			}
 		}
 		if it.own {
 			d.stay.add(it.Key())
